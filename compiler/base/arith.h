@@ -1,0 +1,59 @@
+/* 64-bit arithmetic that reports or saturates where it would wrap. */
+#ifndef SCHEDC_BASE_ARITH_H
+#define SCHEDC_BASE_ARITH_H
+
+#include "base/types.h"
+
+static inline uint64_t min_u64(uint64_t left, uint64_t right) {
+    return left < right ? left : right;
+}
+
+static inline uint64_t max_u64(uint64_t left, uint64_t right) {
+    return left > right ? left : right;
+}
+
+static inline uint32_t min_u32(uint32_t left, uint32_t right) {
+    return left < right ? left : right;
+}
+
+static inline uint32_t max_u32(uint32_t left, uint32_t right) {
+    return left > right ? left : right;
+}
+
+/* The checked forms return false on overflow. */
+static inline bool checked_add(uint64_t left, uint64_t right, uint64_t *sum) {
+    return !__builtin_add_overflow(left, right, sum);
+}
+
+static inline bool checked_mul(uint64_t left, uint64_t right, uint64_t *product) {
+    return !__builtin_mul_overflow(left, right, product);
+}
+
+static inline uint64_t saturating_add(uint64_t left, uint64_t right) {
+    uint64_t sum;
+    return checked_add(left, right, &sum) ? sum : UINT64_MAX;
+}
+
+static inline uint64_t saturating_mul(uint64_t left, uint64_t right) {
+    uint64_t product;
+    return checked_mul(left, right, &product) ? product : UINT64_MAX;
+}
+
+static inline bool is_power_of_two(uint64_t number) {
+    return number != 0 && (number & (number - 1)) == 0;
+}
+
+/* `align` is a power of two. */
+static inline uint64_t align_down(uint64_t number, uint64_t align) {
+    return number & ~(align - 1);
+}
+
+static inline uint64_t align_up(uint64_t number, uint64_t align) {
+    return align_down(saturating_add(number, align - 1), align);
+}
+
+static inline uint64_t divide_up(uint64_t dividend, uint64_t divisor) {
+    return dividend / divisor + (dividend % divisor != 0);
+}
+
+#endif

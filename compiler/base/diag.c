@@ -1,0 +1,123 @@
+#include "base/diag.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/progress.h"
+
+enum { EXCERPT_MARGIN = 100 }; /* bytes shown on each side of the caret */
+
+static bool is_continuation(char byte) {
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+static bool is_control(char byte) {
+    return (unsigned char)byte < ' ' || byte == 0x7f;
+}
+
+void print_visible(FILE *stream, const char *text) {
+    for (; *text; text++) {
+        if (is_control(*text)) {
+            fprintf(stream, "\\x%02x", (unsigned)*text);
+        } else {
+            fputc(*text, stream);
+        }
+    }
+}
+
+static size_t count_characters(const char *from, const char *to) {
+    size_t count = 0;
+    for (; from < to; from++) {
+        count += !is_continuation(*from);
+    }
+    return count;
+}
+
+typedef struct {
+    size_t number;
+    const char *start, *caret, *end;
+} Line;
+
+static Line find_line(Position position) {
+    const Source *source = position.source;
+    Line line = {.number = 1, .start = source->text};
+    line.caret = source->text + (position.offset < source->size ? position.offset : source->size);
+    if (line.caret - line.start >= 3 && memcmp(line.start, "\xef\xbb\xbf", 3) == 0) {
+        line.start += 3;
+    }
+    for (const char *at = line.start; at < line.caret; at++) {
+        if (*at == '\n' || (*at == '\r' && at[1] != '\n')) {
+            line.number++;
+            line.start = at + 1;
+        }
+    }
+    line.end = line.caret + strcspn(line.caret, "\r\n");
+    return line;
+}
+
+static void print_excerpt(FILE *stream, Line line) {
+    const char *from =
+        line.caret - line.start > EXCERPT_MARGIN ? line.caret - EXCERPT_MARGIN : line.start;
+    const char *to =
+        line.end - line.caret > EXCERPT_MARGIN ? line.caret + EXCERPT_MARGIN : line.end;
+    while (from < line.caret && is_continuation(*from)) {
+        from++;
+    }
+    while (to > line.caret && is_continuation(*to)) {
+        to--;
+    }
+    const char *lead = from > line.start ? "  ..." : "  ";
+    fputs(lead, stream);
+    for (const char *at = from; at < to; at++) {
+        fputc(is_control(*at) ? ' ' : *at, stream);
+    }
+    int indent = (int)(strlen(lead) + count_characters(from, line.caret));
+    fprintf(stream, "%s\n%*s^\n", to < line.end ? "..." : "", indent, "");
+}
+
+__attribute__((format(printf, 4, 0))) static void print_message(FILE *stream, Position position,
+                                                                const char *level,
+                                                                const char *format,
+                                                                va_list arguments) {
+    char *message = NULL;
+    if (vasprintf(&message, format, arguments) < 0) {
+        out_of_memory();
+    }
+    progress_clear();
+    bool has_line = position.source && position.offset != NO_ID;
+    Line line = has_line ? find_line(position) : (Line){0};
+    print_visible(stream, position.source ? position.source->path : "schedc");
+    if (has_line) {
+        fprintf(stream, ":%zu:%zu", line.number, count_characters(line.start, line.caret) + 1);
+    }
+    fprintf(stream, ": %s: ", level);
+    print_visible(stream, message);
+    fputc('\n', stream);
+    if (has_line) {
+        print_excerpt(stream, line);
+    }
+    free(message);
+}
+
+void diag_error(Diag *diag, Position position, const char *format, ...) {
+    diag->error_count++;
+    if (diag->stream && diag->error_count == DIAG_ERROR_LIMIT + 1) {
+        fputs("schedc: note: further errors are not shown\n", diag->stream);
+    }
+    if (diag->stream && diag->error_count <= DIAG_ERROR_LIMIT) {
+        va_list arguments;
+        va_start(arguments, format);
+        print_message(diag->stream, position, "error", format, arguments);
+        va_end(arguments);
+    }
+}
+
+void diag_note(Diag *diag, Position position, const char *format, ...) {
+    if (diag->stream && diag->error_count <= DIAG_ERROR_LIMIT) {
+        va_list arguments;
+        va_start(arguments, format);
+        print_message(diag->stream, position, "note", format, arguments);
+        va_end(arguments);
+    }
+}

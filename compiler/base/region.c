@@ -1,0 +1,138 @@
+#include "base/region.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Small requests share a chunk. A large one is a chunk of its own, so that it can be resized.
+ * Under AddressSanitizer every request counts as large, which keeps overruns visible. */
+#ifdef __SANITIZE_ADDRESS__
+enum { LARGE_REQUEST = 0 };
+#else
+enum { LARGE_REQUEST = 4096 };
+#endif
+enum { SHARED_CHUNK_SIZE = 32768 };
+
+typedef struct Chunk {
+    struct Chunk *previous, *next;
+    alignas(max_align_t) char bytes[];
+} Chunk;
+
+struct Region {
+    Chunk *chunks;
+    char *spare;
+    size_t spare_size;
+};
+
+void out_of_memory(void) {
+    fputs("schedc: error: out of memory\n", stderr);
+    exit(1);
+}
+
+static void *must(void *memory) {
+    if (!memory) {
+        out_of_memory();
+    }
+    return memory;
+}
+
+static size_t array_size(size_t count, size_t item_size) {
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2) {
+        out_of_memory();
+    }
+    return size;
+}
+
+static bool is_large(size_t size) {
+    return size + 1 > LARGE_REQUEST;
+}
+
+static void link_chunk(Region *region, Chunk *chunk) {
+    *(chunk->previous ? &chunk->previous->next : &region->chunks) = chunk;
+    if (chunk->next) {
+        chunk->next->previous = chunk;
+    }
+}
+
+static char *add_chunk(Region *region, size_t size) {
+    Chunk *chunk = must(calloc(1, sizeof(Chunk) + size));
+    chunk->next = region->chunks;
+    link_chunk(region, chunk);
+    return chunk->bytes;
+}
+
+Region *region_new(void) {
+    return must(calloc(1, sizeof(Region)));
+}
+
+void region_free(Region *region) {
+    if (!region) {
+        return;
+    }
+    while (region->chunks) {
+        Chunk *next = region->chunks->next;
+        free(region->chunks);
+        region->chunks = next;
+    }
+    free(region);
+}
+
+void *region_alloc(Region *region, size_t count, size_t item_size) {
+    size_t size = array_size(count, item_size);
+    if (is_large(size)) {
+        return add_chunk(region, size);
+    }
+    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (size > region->spare_size || !region->spare) {
+        region->spare = add_chunk(region, SHARED_CHUNK_SIZE);
+        region->spare_size = SHARED_CHUNK_SIZE;
+    }
+    char *memory = region->spare;
+    region->spare += size;
+    region->spare_size -= size;
+    return memory;
+}
+
+void *region_copy(Region *region, const void *items, size_t count, size_t item_size) {
+    void *copy = region_alloc(region, count, item_size);
+    return count ? memcpy(copy, items, count * item_size) : copy;
+}
+
+void *region_grow(Region *region, void *items, size_t old_count, size_t new_count,
+                  size_t item_size) {
+    if (!items) {
+        return region_alloc(region, new_count, item_size);
+    }
+    if (!is_large(old_count * item_size)) {
+        return memcpy(region_alloc(region, new_count, item_size), items, old_count * item_size);
+    }
+    Chunk *chunk = (Chunk *)(void *)((char *)items - offsetof(Chunk, bytes));
+    chunk = must(realloc(chunk, sizeof(Chunk) + array_size(new_count, item_size)));
+    link_chunk(region, chunk);
+    return chunk->bytes;
+}
+
+uint32_t *region_no_ids(Region *region, size_t count) {
+    return memset(NEW_ARRAY(region, uint32_t, count), 0xff, count * sizeof(uint32_t));
+}
+
+char *region_string(Region *region, const char *text, size_t length) {
+    return memcpy(NEW_ARRAY(region, char, length + 1), text, length);
+}
+
+char *region_printf(Region *region, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = NULL;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        out_of_memory();
+    }
+    char *copy = region_string(region, text, (size_t)length);
+    free(text);
+    return copy;
+}

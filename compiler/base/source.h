@@ -1,0 +1,23 @@
+/* Input files held in memory, and positions in them. */
+#ifndef SCHEDC_BASE_SOURCE_H
+#define SCHEDC_BASE_SOURCE_H
+
+#include "base/types.h"
+
+enum { SOURCE_SIZE_LIMIT = 1 << 30 };
+
+typedef struct {
+    const char *path; /* as the user wrote it */
+    const char *text; /* followed by a NUL */
+    size_t size;
+} Source;
+
+/* A zeroed position is nowhere. */
+typedef struct {
+    const Source *source;
+    uint32_t offset; /* in bytes; NO_ID stands for the file as a whole */
+} Position;
+
+#define NO_POSITION ((Position){NULL, 0})
+
+#endif

@@ -1,0 +1,63 @@
+#include "model/dag.h"
+
+const char *const EDGE_KIND_NAMES[] = {"RAW", "WAR", "WAW", "unit", "after"};
+
+typedef enum { BY_FROM, BY_TO } EdgeEnd;
+
+static StepId end_of(const Edge *edge, EdgeEnd end) {
+    return end == BY_FROM ? edge->from : edge->to;
+}
+
+/* Where each step's edges start, were they sorted by `end`. One entry more than there are steps. */
+static uint32_t *find_starts(Region *region, const Dag *dag, EdgeEnd end) {
+    uint32_t *starts = NEW_ARRAY(region, uint32_t, (size_t)dag->step_count + 1);
+    for (uint32_t i = 0; i < dag->edge_count; i++) {
+        starts[end_of(&dag->edges[i], end) + 1]++;
+    }
+    for (StepId step = 0; step < dag->step_count; step++) {
+        starts[step + 1] += starts[step];
+    }
+    return starts;
+}
+
+static Edge *sort_edges(Region *scratch, const Dag *dag, EdgeEnd end) {
+    uint32_t *next = find_starts(scratch, dag, end);
+    Edge *sorted = NEW_ARRAY(scratch, Edge, dag->edge_count);
+    for (uint32_t i = 0; i < dag->edge_count; i++) {
+        sorted[next[end_of(&dag->edges[i], end)]++] = dag->edges[i];
+    }
+    return sorted;
+}
+
+static uint32_t drop_repeats(Edge *edges, uint32_t count) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Edge *last = kept ? &edges[kept - 1] : NULL;
+        if (!last || last->from != edges[i].from || last->to != edges[i].to) {
+            edges[kept++] = edges[i];
+        } else if (edges[i].kind < last->kind) {
+            *last = edges[i];
+        }
+    }
+    return kept;
+}
+
+Dag dag_new(Region *region, uint32_t step_count, const Edge *edges, uint32_t edge_count) {
+    Region *scratch = region_new();
+    Dag dag = {.step_count = step_count, .edge_count = edge_count, .edges = edges};
+    dag.edges = sort_edges(scratch, &dag, BY_FROM);
+    Edge *sorted = sort_edges(scratch, &dag, BY_TO);
+    dag.edge_count = drop_repeats(sorted, edge_count);
+    dag.edges = COPY_ARRAY(region, sorted, dag.edge_count);
+    dag.first_edge = find_starts(region, &dag, BY_TO);
+    dag.first_successor = find_starts(region, &dag, BY_FROM);
+
+    uint32_t *next = COPY_ARRAY(scratch, dag.first_successor, step_count);
+    StepId *successors = NEW_ARRAY(region, StepId, dag.edge_count);
+    for (uint32_t i = 0; i < dag.edge_count; i++) {
+        successors[next[dag.edges[i].from]++] = dag.edges[i].to;
+    }
+    dag.successors = successors;
+    region_free(scratch);
+    return dag;
+}

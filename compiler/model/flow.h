@@ -1,0 +1,82 @@
+/* The Flow: what every plan of a graph must respect, before any order or address is chosen.
+ * A Schedule is one way to run it. */
+#ifndef SCHEDC_MODEL_FLOW_H
+#define SCHEDC_MODEL_FLOW_H
+
+#include "model/plan.h"
+
+typedef uint32_t TaskId;
+typedef uint32_t ValueId;
+typedef uint32_t GroupId;
+
+/* One call to be scheduled, or a join, which takes no time and no lane. */
+typedef struct {
+    OpId op; /* NO_ID for a join */
+    uint32_t part;
+    UnitId unit;
+    Cycles cycles;
+} Task;
+
+/* Bytes that are live from the start of the first of their users to the end of the last. The first
+ * listed user makes the value, unless it is there from the start. */
+typedef struct {
+    GroupId group;
+    BufferId buffer;                 /* a name that covers it */
+    Bytes offset, size;              /* in the group; the size includes padding */
+    uint32_t first_user, user_count; /* in `Flow.users`, rising. Every part of an op is a user */
+    bool from_start, to_end;
+} Value;
+
+/* Values that keep their distance: they get one pool and one origin, and the holes between them,
+ * in address and in time, are free. In any schedule, no two of them share a byte at once; nor do
+ * the values of pinned groups, padding aside. */
+typedef struct {
+    BufferId root; /* its `pools` say where the group may live */
+    Bytes align;   /* of the origin, or the pool's if that is larger */
+    bool pinned;
+    Bytes pin; /* the origin */
+    uint32_t first_value, value_count;
+} Group;
+
+/* Where a buffer's first byte is. */
+typedef struct {
+    GroupId group; /* NO_ID: the caller's memory, or nowhere */
+    Bytes offset;  /* from the group's origin, or in the caller's root buffer */
+} Slot;
+
+typedef struct {
+    const Graph *graph;
+
+    /* In listed order. An op's parts are side by side, from `first_task[op]`. */
+    VEC(Task) tasks;
+    const TaskId *first_task;
+
+    /* Between tasks: data, kept storage and `after`. Units are not chained yet. */
+    Dag dag;
+
+    VEC(Group) groups;
+    VEC(Value) values;
+    IdVec users; /* TaskId */
+
+    /* The values that task t uses are `task_values[first_task_value[t]]` up to that of t + 1. */
+    const ValueId *task_values;
+    const uint32_t *first_task_value;
+
+    /* Touch i of an op is at `slots[first_slot[op] + i]`. */
+    const Slot *slots;
+    const uint32_t *first_slot;
+
+    /* Each buffer's first slot. Untouched buffers have one when their root's storage is kept. */
+    const Slot *homes;
+} Flow;
+
+/* Each array has an entry for each task. */
+typedef struct {
+    TaskId *order;   /* follows `Flow.dag`, by epoch and then start; an op's parts rise */
+    LaneId *lane;    /* by task; NO_ID for a join */
+    Cycles *start;   /* by task */
+    uint32_t *epoch; /* by task; NULL without a timeline */
+    Cycles makespan;
+} Schedule;
+
+#endif

@@ -1,0 +1,47 @@
+#include <string.h>
+
+#include "base/names.h"
+#include "base/number.h"
+#include "base/random.h"
+#include "base/sort.h"
+#include "unit/unit.h"
+
+TEST(base, sort_is_stable_and_agrees_with_the_heap) {
+    Random random = {1};
+    for (uint32_t count = 0; count < 3000; count = 2 * count + 1) {
+        Keyed *items = NEW_ARRAY(unit_region(), Keyed, count);
+        Heap heap = {0};
+        for (uint32_t id = 0; id < count; id++) {
+            items[id] = (Keyed){mix_bits(random_below(&random, 50)), id};
+            heap_push(unit_region(), &heap, items[id].key, id);
+        }
+        sort_keyed(items, count);
+        for (uint32_t i = 0; i < count; i++) {
+            CHECK_EQUAL(items[i].id, heap_pop(&heap).id);
+            CHECK(i == 0 || items[i - 1].key <= items[i].key);
+        }
+    }
+}
+
+TEST(base, names_are_found_and_slips_corrected) {
+    NameTable table = {0};
+    for (uint32_t id = 0; id < 1000; id++) {
+        const char *name = region_printf(unit_region(), "tensor_%u", id);
+        CHECK_EQUAL(names_add(unit_region(), &table, name, id), NO_ID);
+    }
+    CHECK_EQUAL(names_add(unit_region(), &table, "tensor_7", 5000), 7);
+    CHECK_EQUAL(names_find(&table, "tensor_999"), 999);
+    CHECK_EQUAL(names_find(&table, "tensor"), NO_ID);
+    CHECK(strcmp(names_nearest(&table, "Tesnor_512"), "tensor_512") == 0);
+    CHECK(names_nearest(&table, "weights") == NULL);
+}
+
+TEST(base, numbers_take_hex_and_binary_units) {
+    uint64_t number = 0;
+    CHECK(number_parse("0x4000", &number) == NUMBER_OK && number == 16384);
+    CHECK(number_parse("64 kib", &number) == NUMBER_OK && number == 65536);
+    CHECK_EQUAL(number_parse("64KB", &number), NUMBER_AMBIGUOUS_UNIT);
+    CHECK_EQUAL(number_parse("-1", &number), NUMBER_MALFORMED);
+    CHECK_EQUAL(number_parse("18446744073709551616", &number), NUMBER_TOO_LARGE);
+    CHECK_EQUAL(number_parse("17179869184GiB", &number), NUMBER_TOO_LARGE);
+}
