@@ -1,0 +1,301 @@
+#include "emit/report.h"
+
+#include "base/arith.h"
+#include "emit/json.h"
+#include "emit/labels.h"
+#include "model/report.h"
+
+typedef struct {
+    Json *json;
+    Region *scratch;
+    const Plan *plan;
+    const Graph *graph;
+    const char **steps, **lanes; /* their labels */
+} Report;
+
+static const char *const ACCESS_NAMES[] = {
+    [ACCESS_READ] = "read", [ACCESS_WRITE] = "write", [ACCESS_UPDATE] = "update"};
+
+/* In `ops` and `edges`, an op's first part stands for the whole of it. */
+static const char *op_label(const Report *report, StepId id) {
+    const Step *step = &report->plan->steps.items[id];
+    return step->kind == STEP_CALL ? report->graph->ops.items[step->op].name : report->steps[id];
+}
+
+static void put_buffer_name(const Report *report, const char *key, BufferId buffer) {
+    json_text(report->json, key,
+              buffer == NO_ID ? NULL : report->graph->buffers.items[buffer].name);
+}
+
+static void put_address(const Report *report, Address address) {
+    json_text(report->json, "pool",
+              address.pool == NO_ID ? NULL : report->graph->pools.items[address.pool].name);
+    json_uint(report->json, "offset", address.offset);
+}
+
+static uint32_t count_spills(const Plan *plan) {
+    uint32_t count = 0;
+    for (StepId id = 0; id < plan->steps.count; id++) {
+        StepKind kind = plan->steps.items[id].kind;
+        count += kind == STEP_SPILL_OUT || kind == STEP_DROP;
+    }
+    return count;
+}
+
+static void put_figures(const Report *report) {
+    const Plan *plan = report->plan;
+    Json *json = report->json;
+    json_uint(json, "version", REPORT_VERSION);
+    json_text(json, "name", report->graph->name);
+    json_uint(json, "makespan", plan->makespan);
+    json_uint(json, "makespan_lower_bound", plan->makespan_lower_bound);
+    json_uint(json, "traffic", plan->traffic);
+    json_uint(json, "traffic_lower_bound", plan->traffic_lower_bound);
+    json_uint(json, "spills", count_spills(plan));
+    json_uint(json, "max_depth", plan->max_depth);
+    json_bool(json, "edges_complete", plan->links_complete);
+}
+
+static void put_options(Json *json, const Options *options) {
+    json_object(json, "options", JSON_INLINE);
+    json_uint(json, "workers", options->workers);
+    json_text(json, "mode", MODE_NAMES[options->mode]);
+    json_text(json, "objective", OBJECTIVE_NAMES[options->objective]);
+    json_text(json, "effort", EFFORT_NAMES[options->effort]);
+    json_bool(json, "replan", options->replan);
+    json_bool(json, "keep_order", options->keep_order);
+    json_bool(json, "order_only", options->order_only);
+    if (options->max_traffic != UNLIMITED) {
+        json_uint(json, "max_traffic", options->max_traffic);
+    }
+    json_end(json);
+}
+
+static void put_pools(const Report *report) {
+    Json *json = report->json;
+    json_array(json, "pools", JSON_ROWS);
+    for (PoolId id = 0; id < report->graph->pools.count; id++) {
+        const Pool *pool = &report->graph->pools.items[id];
+        const PoolUse *use = &report->plan->pools[id];
+        json_object(json, NULL, JSON_INLINE);
+        json_text(json, "name", pool->name);
+        json_uint(json, "size", use->size);
+        json_uint(json, "lower_bound", use->lower_bound);
+        json_uint(json, "peak", use->peak);
+        json_bool(json, "proved_least", use->proved_least);
+        json_uint(json, "align", use->align);
+        if (pool->capacity != UNLIMITED) {
+            json_uint(json, "capacity", pool->capacity);
+        }
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void put_units(const Report *report) {
+    const Plan *plan = report->plan;
+    Json *json = report->json;
+    Cycles *busy = NEW_ARRAY(report->scratch, Cycles, plan_lane_count(plan));
+    uint32_t *steps = NEW_ARRAY(report->scratch, uint32_t, plan_lane_count(plan));
+    for (StepId id = 0; id < plan->steps.count; id++) {
+        const Step *step = &plan->steps.items[id];
+        if (step->lane != NO_ID) {
+            bool only_started = step->op != NO_ID && report->graph->ops.items[step->op].async &&
+                                !lane_is_unit(plan, step->lane);
+            busy[step->lane] += only_started ? 0 : step->cycles;
+            steps[step->lane]++;
+        }
+    }
+    json_array(json, "units", JSON_ROWS);
+    for (LaneId lane = 0; lane < plan_lane_count(plan); lane++) {
+        json_object(json, NULL, JSON_INLINE);
+        json_text(json, "name", report->lanes[lane]);
+        json_uint(json, "steps", steps[lane]);
+        json_uint(json, "busy", busy[lane]);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+typedef struct {
+    Cycles start, end;
+} Span;
+
+/* For each op, from the earliest start of its parts to their latest end. */
+static const Span *find_op_spans(const Report *report) {
+    const Plan *plan = report->plan;
+    Span *spans = NEW_ARRAY(report->scratch, Span, report->graph->ops.count);
+    for (StepId id = 0; id < plan->steps.count; id++) {
+        const Step *step = &plan->steps.items[id];
+        if (step->kind == STEP_CALL) {
+            Span *span = &spans[step->op];
+            span->start = step->part == 0 ? step->start : min_u64(span->start, step->start);
+            span->end = max_u64(span->end, step_end(step));
+        }
+    }
+    return spans;
+}
+
+/* What `ops` and `steps` both say. */
+static void put_schedule(const Report *report, const Step *step, Span span) {
+    Json *json = report->json;
+    if (step->kind != STEP_CALL) {
+        json_text(json, "kind", STEP_KIND_NAMES[step->kind]);
+    }
+    json_uint(json, "depth", step->depth);
+    if (step->lane != NO_ID) {
+        json_text(json, "unit", report->lanes[step->lane]);
+    }
+    if (report->graph->timeline) {
+        json_uint(json, "epoch", step->epoch);
+    }
+    json_uint(json, "start", span.start);
+    json_uint(json, "end", span.end);
+}
+
+static void put_ops(const Report *report) {
+    Json *json = report->json;
+    const Span *spans = find_op_spans(report);
+    json_array(json, "ops", JSON_ROWS);
+    for (StepId id = 0; id < report->plan->steps.count; id++) {
+        const Step *step = &report->plan->steps.items[id];
+        if (step->kind == STEP_JOIN || step->part > 0) {
+            continue;
+        }
+        bool is_call = step->kind == STEP_CALL;
+        json_object(json, NULL, JSON_INLINE);
+        json_text(json, "name", op_label(report, id));
+        put_schedule(report, step, is_call ? spans[step->op] : (Span){step->start, step_end(step)});
+        if (is_call && report->graph->ops.items[step->op].parts > 1) {
+            json_uint(json, "parts", report->graph->ops.items[step->op].parts);
+        }
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void put_edges(const Report *report) {
+    Json *json = report->json;
+    json_array(json, "edges", JSON_ROWS);
+    for (uint32_t i = 0; i < report->plan->links.edge_count; i++) {
+        const Edge *edge = &report->plan->links.edges[i];
+        json_object(json, NULL, JSON_INLINE);
+        json_text(json, "from", op_label(report, edge->from));
+        json_text(json, "to", op_label(report, edge->to));
+        json_text(json, "kind", EDGE_KIND_NAMES[edge->kind]);
+        put_buffer_name(report, "buffer", edge->buffer);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void put_buffers(const Report *report) {
+    Json *json = report->json;
+    json_array(json, "buffers", JSON_ROWS);
+    for (BufferId id = 0; id < report->graph->buffers.count; id++) {
+        if (report->plan->homes[id].pool != NO_ID) {
+            json_object(json, NULL, JSON_INLINE);
+            put_buffer_name(report, "name", id);
+            put_address(report, report->plan->homes[id]);
+            json_uint(json, "size", report->graph->buffers.items[id].size);
+            json_end(json);
+        }
+    }
+    json_end(json);
+}
+
+/* A call whose operands are all at home lists none, so a moved buffer changes few lines. */
+static bool needs_operands(const Plan *plan, const Step *step) {
+    const Operand *operands = step_operands(plan, step);
+    for (uint32_t i = 0; i < step->operand_count; i++) {
+        if (step->kind != STEP_CALL ||
+            !same_address(operands[i].address, home_address(plan, operands[i].buffer))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void put_operands(const Report *report, const Step *step) {
+    Json *json = report->json;
+    const Operand *operands = step_operands(report->plan, step);
+    json_array(json, "operands", JSON_INLINE);
+    for (uint32_t i = 0; i < step->operand_count; i++) {
+        json_object(json, NULL, JSON_INLINE);
+        put_buffer_name(report, "buffer", operands[i].buffer);
+        json_text(json, "access", ACCESS_NAMES[operands[i].access]);
+        put_address(report, operands[i].address);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+static void put_step(const Report *report, StepId id) {
+    Json *json = report->json;
+    const Dag *dag = &report->plan->dag;
+    const Step *step = &report->plan->steps.items[id];
+    json_object(json, NULL, JSON_INLINE);
+    json_text(json, "name", report->steps[id]);
+    if (step->op != NO_ID && report->steps[id] != report->graph->ops.items[step->op].name) {
+        json_text(json, "op", report->graph->ops.items[step->op].name);
+        json_uint(json, "part", step->part);
+    }
+    put_schedule(report, step, (Span){step->start, step_end(step)});
+    json_array(json, "waits", JSON_INLINE);
+    for (uint32_t i = dag->first_edge[id]; i < dag->first_edge[id + 1]; i++) {
+        json_text(json, NULL, report->steps[dag->edges[i].from]);
+    }
+    json_end(json);
+    if (step->part == 0 && needs_operands(report->plan, step)) {
+        put_operands(report, step);
+    }
+    json_end(json);
+}
+
+static void put_steps(const Report *report) {
+    json_array(report->json, "steps", JSON_ROWS);
+    for (StepId id = 0; id < report->plan->steps.count; id++) {
+        put_step(report, id);
+    }
+    json_end(report->json);
+}
+
+static void put_placements(const Report *report) {
+    Json *json = report->json;
+    json_array(json, "placements", JSON_ROWS);
+    for (uint32_t i = 0; i < report->plan->placements.count; i++) {
+        const Placement *placement = &report->plan->placements.items[i];
+        json_object(json, NULL, JSON_INLINE);
+        put_buffer_name(report, "buffer", placement->buffer);
+        put_address(report, placement->address);
+        json_uint(json, "size", placement->size);
+        json_text(json, "first",
+                  placement->first == NO_ID ? NULL : report->steps[placement->first]);
+        json_text(json, "last", placement->last == NO_ID ? NULL : report->steps[placement->last]);
+        json_end(json);
+    }
+    json_end(json);
+}
+
+void emit_report(FILE *stream, const Plan *plan) {
+    Region *scratch = region_new();
+    Json json = {.stream = stream};
+    Report report = {.json = &json,
+                     .scratch = scratch,
+                     .plan = plan,
+                     .graph = plan->graph,
+                     .steps = step_labels(scratch, plan),
+                     .lanes = lane_labels(scratch, plan)};
+    json_object(&json, NULL, JSON_ROWS);
+    put_figures(&report);
+    put_options(&json, &plan->options);
+    put_pools(&report);
+    put_units(&report);
+    put_ops(&report);
+    put_edges(&report);
+    put_buffers(&report);
+    put_steps(&report);
+    put_placements(&report);
+    json_end(&json);
+    region_free(scratch);
+}
