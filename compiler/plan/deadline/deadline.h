@@ -1,0 +1,28 @@
+/* The deadline pass: a Flow in, a Schedule that meets every release and deadline out.
+ * It has three outcomes: scheduled, proved impossible, and budget spent. */
+#ifndef SCHEDC_PLAN_DEADLINE_DEADLINE_H
+#define SCHEDC_PLAN_DEADLINE_DEADLINE_H
+
+#include "base/diag.h"
+#include "model/flow.h"
+
+/* True for a timeline, and for a graph in which an op has a deadline. */
+bool has_deadlines(const Graph *graph);
+
+/* NULL after an error that says which of the other two outcomes it was. Memory is not considered.
+ * A timeline's schedule has epochs, and its times are final. */
+const Schedule *schedule_deadlines(Region *region, const Flow *flow, const Options *options,
+                                   Diag *diag);
+
+/* Gives a timeline's plan, whose steps have their epochs and starts, its syncs, its slacks and its
+ * makespan, and marks its times as fixed. Call it before plan_finish. */
+void plan_syncs(Plan *plan);
+
+/* The first op that ends after its deadline in a finished plan, or NO_ID. Reused addresses, spills
+ * and the barriers between levels can each delay an op that the schedule had on time. */
+OpId first_late_op(const Plan *plan);
+
+/* The error for when every plan that was tried has a late op. `plan` is one of them. */
+void report_late_plan(const Plan *plan, Diag *diag);
+
+#endif
