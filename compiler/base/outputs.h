@@ -8,10 +8,11 @@ typedef struct {
     const char *path; /* "-" is standard output */
     FILE *stream;
     char *text;
-    size_t size;
+    size_t size, capacity;
+    Region *region;
 } Output;
 
-/* Start with `(Outputs){.region = region}` and end with outputs_free. */
+/* Start with `(Outputs){.region = region}` and end with outputs_close. */
 typedef struct {
     Region *region;
     VEC(Output *) files;
@@ -27,7 +28,5 @@ void outputs_close(Outputs *outputs);
 /* Replaces every file, or after an error none. Refuses a path that is one of `diag->sources` or
  * that is named twice. */
 bool outputs_write(Outputs *outputs, Diag *diag);
-
-void outputs_free(Outputs *outputs);
 
 #endif

@@ -11,7 +11,7 @@ typedef enum { EDGE_RAW, EDGE_WAR, EDGE_WAW, EDGE_UNIT, EDGE_AFTER } EdgeKind;
 
 extern const char *const EDGE_KIND_NAMES[EDGE_AFTER + 1];
 
-/* Along a path through joins, the first edge has the buffer and the last has the kind. */
+/* A path through joins has the greatest kind of its edges, and the first buffer that one names. */
 typedef struct {
     StepId from, to;
     EdgeKind kind;

@@ -18,18 +18,20 @@ typedef struct {
 } Task;
 
 /* Bytes that are live from the start of the first of their users to the end of the last. The first
- * listed user makes the value, unless it is there from the start. */
+ * listed user makes the value and precedes the others, unless the value is there from the start or
+ * is `solid`: a whole group taken as one, whose users may come in any order that the edges allow.
+ */
 typedef struct {
     GroupId group;
     BufferId buffer;                 /* a name that covers it */
     Bytes offset, size;              /* in the group; the size includes padding */
     uint32_t first_user, user_count; /* in `Flow.users`, rising. Every part of an op is a user */
-    bool from_start, to_end;
+    bool from_start, to_end, solid;
 } Value;
 
 /* Values that keep their distance: they get one pool and one origin, and the holes between them,
  * in address and in time, are free. In any schedule, no two of them share a byte at once; nor do
- * the values of pinned groups, padding aside. */
+ * the values of pinned groups, aside from padding, solid values and one op's read and write. */
 typedef struct {
     BufferId root; /* its `pools` say where the group may live */
     Bytes align;   /* of the origin, or the pool's if that is larger */

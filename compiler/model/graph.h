@@ -19,6 +19,7 @@ enum {
     PART_LIMIT = 65536,     /* of one op */
     CALL_LIMIT = 1 << 24,   /* ops, counting each part */
     BUFFER_LIMIT = 1 << 24, /* counting scratch */
+    TOUCH_LIMIT = 1 << 26,  /* operands of all calls */
 };
 
 /* Bounds the sum of all footprints and pins, and the sum of all cycles, releases and handovers.

@@ -8,8 +8,8 @@
  * and the placements' steps), drops implied edges, and sets depths, times and the makespan.
  *
  * Each step starts as early as its release, its predecessors and its lane allow. An edge between
- * two different workers costs `handover_cycles`; one through a join always does. An async call
- * holds a unit's lane until it ends, and a worker's lane not at all. */
+ * two different workers costs `handover_cycles`, whether or not it passes through joins. An async
+ * call holds a unit's lane until it ends, and a worker's lane not at all. */
 void plan_finish(Plan *plan);
 
 /* Sets `links`. Only the plan that is kept needs them. */
