@@ -20,9 +20,9 @@ enum { SHAPE_KEY_LIMIT = 32 };
 
 /* The keys that one kind of object may have. */
 typedef struct {
-    const char *what;        /* for messages: "an op" */
-    uint32_t required_count; /* the first keys, which must be there */
-    const char *keys[SHAPE_KEY_LIMIT];
+    const char *what;                  /* for messages: "an op" */
+    uint32_t required_count;           /* the first keys, which must be there */
+    const char *keys[SHAPE_KEY_LIMIT]; /* "x-*" allows any key that starts with "x-" */
 } Shape;
 
 /* Reports unknown, repeated and missing keys. True for any object, so that its other members are
