@@ -1,0 +1,68 @@
+/* A packing problem in the form that the searches work on.
+ *
+ * Time is cut into sections, one for each largest set of pieces that are live together, so two
+ * pieces meet in time exactly when they share a section. Blocks are sorted by lifetime and size,
+ * which makes heights independent of the order of the caller's items. */
+#ifndef SCHEDC_PLAN_PACK_INSTANCE_H
+#define SCHEDC_PLAN_PACK_INSTANCE_H
+
+#include "base/arith.h"
+#include "plan/pack/pack.h"
+
+/* A piece that takes room, over the sections from `first` to before `end`. */
+typedef struct {
+    uint32_t first, end;
+    Bytes offset, size;
+} Slab;
+
+/* An item with at least one slab. */
+typedef struct {
+    uint32_t first, end; /* sections, over all its slabs */
+    uint32_t first_slab, slab_count;
+    Bytes extent; /* from its origin to the end of its highest piece */
+    Bytes align;
+    Bytes pin;
+    uint32_t item;
+    bool pinned;
+} Block;
+
+typedef struct {
+    Block *blocks;
+    Slab *slabs;
+    uint32_t block_count, slab_count, section_count;
+    uint32_t pinned_count;
+    uint32_t shaped_count; /* free blocks that are not one rectangle */
+    Bytes grain;           /* every slab of a free block starts at a multiple of this */
+    Bytes least_height;    /* the end of the highest pin or the tallest item */
+} Instance;
+
+Instance instance_from(Region *region, const PackProblem *problem);
+
+/* Unlike align_up, this takes any positive `align`. It saturates at UINT64_MAX. */
+static inline Bytes round_up(Bytes bytes, Bytes align) {
+    Bytes shortfall =
+        (align & (align - 1)) == 0 ? -bytes & (align - 1) : (align - bytes % align) % align;
+    return saturating_add(bytes, shortfall);
+}
+
+static inline Bytes common_divisor(Bytes left, Bytes right) {
+    while (left != 0 && left != right) {
+        Bytes rest = right % left;
+        right = left;
+        left = rest;
+    }
+    return right;
+}
+
+static inline const Slab *slabs_of(const Instance *instance, const Block *block) {
+    return &instance->slabs[block->first_slab];
+}
+
+static inline bool is_rectangle(const Instance *instance, const Block *block) {
+    return block->slab_count == 1 && slabs_of(instance, block)->size == block->extent;
+}
+
+/* The end of the highest block. */
+Bytes height_of(const Instance *instance, const Bytes *origins);
+
+#endif

@@ -1,0 +1,140 @@
+#include "base/arith.h"
+#include "base/random.h"
+#include "plan/pack/pack.h"
+#include "unit/unit.h"
+
+enum { MOST_PIECES = 3, AMPLE_BUDGET = 200000000 };
+
+typedef struct {
+    uint32_t items, times, sizes; /* the most of each */
+    bool aligned, pinned, shaped;
+} Mix;
+
+/* Later pieces of an item start after the earlier ones end, or lie above them. */
+static uint32_t random_pieces(Random *random, const Mix *mix, PackPiece *pieces) {
+    uint32_t count = mix->shaped ? 1 + random_below(random, MOST_PIECES) : 1;
+    for (uint32_t i = 0; i < count; i++) {
+        PackPiece piece = {.lower = random_below(random, mix->times),
+                           .offset = count > 1 ? random_below(random, 3) : 0,
+                           .size =
+                               random_below(random, 20) ? 1 + random_below(random, mix->sizes) : 0};
+        for (uint32_t earlier = 0; earlier < i; earlier++) {
+            if (pieces[earlier].upper > piece.lower) {
+                piece.offset = max_u64(piece.offset, pieces[earlier].offset + pieces[earlier].size +
+                                                         random_below(random, 3));
+            }
+        }
+        piece.upper = piece.lower + 1 + random_below(random, 1 + mix->times / 2);
+        pieces[i] = piece;
+    }
+    return count;
+}
+
+static PackProblem random_problem(Region *region, Random *random, const Mix *mix) {
+    uint32_t count = mix->items - random_below(random, 1 + mix->items / 3);
+    PackItem *items = NEW_ARRAY(region, PackItem, count);
+    PackPiece *pieces = NEW_ARRAY(region, PackPiece, (size_t)count * MOST_PIECES);
+    PackProblem problem = {items, pieces, count, .capacity = UNLIMITED};
+    Bytes shared_align = mix->aligned ? 1 + random_below(random, 4) : 1;
+    bool mixed = mix->aligned && random_below(random, 2);
+    for (uint32_t id = 0; id < count; id++) {
+        items[id].first_piece = problem.piece_count;
+        items[id].piece_count = random_pieces(random, mix, &pieces[problem.piece_count]);
+        problem.piece_count += items[id].piece_count;
+        items[id].align = mixed ? 1 + random_below(random, 4) : shared_align;
+        items[id].pinned = mix->pinned && random_below(random, 4) == 0;
+        items[id].pin = random_below(random, 2 * mix->sizes);
+    }
+    return problem;
+}
+
+static bool collide(const PackProblem *problem, const Bytes *origins, uint32_t one, uint32_t two) {
+    const PackItem *items = problem->items;
+    for (uint32_t i = 0; i < items[one].piece_count; i++) {
+        for (uint32_t k = 0; k < items[two].piece_count; k++) {
+            const PackPiece *left = &problem->pieces[items[one].first_piece + i];
+            const PackPiece *right = &problem->pieces[items[two].first_piece + k];
+            Bytes left_start = origins[one] + left->offset;
+            Bytes right_start = origins[two] + right->offset;
+            if (max_u64(left->lower, right->lower) < min_u64(left->upper, right->upper) &&
+                max_u64(left_start, right_start) <
+                    min_u64(left_start + left->size, right_start + right->size)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool clears_earlier_items(const PackProblem *problem, const Bytes *origins, uint32_t id) {
+    for (uint32_t other = 0; other < id; other++) {
+        bool both_pinned = problem->items[id].pinned && problem->items[other].pinned;
+        if (!both_pinned && collide(problem, origins, id, other)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Bytes extent_of(const PackProblem *problem, uint32_t id) {
+    Bytes extent = 0;
+    for (uint32_t i = 0; i < problem->items[id].piece_count; i++) {
+        const PackPiece *piece = &problem->pieces[problem->items[id].first_piece + i];
+        extent = max_u64(extent, piece->offset + piece->size);
+    }
+    return extent;
+}
+
+static void check_valid(const PackProblem *problem, const PackResult *result) {
+    Bytes height = 0;
+    bool valid = true;
+    for (uint32_t id = 0; id < problem->item_count; id++) {
+        const PackItem *item = &problem->items[id];
+        Bytes origin = result->origins[id];
+        valid &= item->pinned ? origin == item->pin : origin % item->align == 0;
+        valid &= clears_earlier_items(problem, result->origins, id);
+        height = max_u64(height, origin + extent_of(problem, id));
+    }
+    CHECK(valid);
+    CHECK_EQUAL(result->height, height);
+    CHECK(result->lower_bound <= height);
+}
+
+static PackProblem rectangles(const PackPiece *pieces, uint32_t count, Bytes align) {
+    PackItem *items = NEW_ARRAY(unit_region(), PackItem, count);
+    for (uint32_t id = 0; id < count; id++) {
+        items[id] = (PackItem){.first_piece = id, .piece_count = 1, .align = align};
+    }
+    return (PackProblem){items, pieces, count, count, .capacity = UNLIMITED};
+}
+
+TEST(pack, the_top_piece_is_not_padded) {
+    const PackPiece pieces[] = {{0, 2, 0, 4}, {0, 3, 0, 4}, {1, 3, 0, 4}};
+    PackProblem problem = rectangles(pieces, 3, 16);
+    PackResult result = pack(unit_region(), &problem);
+    CHECK_EQUAL(result.height, 36);
+    CHECK_EQUAL(result.lower_bound, 36);
+    problem.capacity = 35;
+    CHECK_EQUAL(pack(unit_region(), &problem).outcome, PACK_IMPOSSIBLE);
+}
+
+TEST(pack, sizes_past_64_bits_are_impossible) {
+    const PackPiece pieces[] = {{0, 2, 0, 1ULL << 63}, {1, 3, 0, 1ULL << 63}, {1, 2, 0, 5}};
+    PackProblem problem = rectangles(pieces, 3, 16);
+    problem.budget = AMPLE_BUDGET;
+    CHECK_EQUAL(pack(unit_region(), &problem).outcome, PACK_IMPOSSIBLE);
+}
+
+TEST(pack, every_mix_is_valid_on_any_budget) {
+    Random random = {1};
+    for (uint32_t round = 0; round < 800; round++) {
+        Region *region = region_new();
+        Mix mix = {1 + round % 61, 1 + round % 37, 40, round & 1, round & 2, round & 4};
+        PackProblem problem = random_problem(region, &random, &mix);
+        problem.budget = random_below(&random, 3) * UINT64_C(30000);
+        PackResult result = pack(region, &problem);
+        check_valid(&problem, &result);
+        CHECK_EQUAL(result.outcome, PACK_FITTED);
+        region_free(region);
+    }
+}
