@@ -23,9 +23,10 @@ typedef struct {
     const PackItem *items;
     const PackPiece *pieces;
     uint32_t item_count, piece_count;
-    Bytes capacity;  /* a higher result is of no use; or UNLIMITED */
-    Bytes goal;      /* stop at this height or below; 0 asks for the least */
-    uint64_t budget; /* steps of roughly 10 ns. With 0, only the first heuristics run */
+    Bytes capacity;       /* a higher result is of no use; or UNLIMITED */
+    Bytes goal;           /* stop at this height or below; 0 asks for the least */
+    uint64_t budget;      /* steps of roughly 10 ns. With 0, only the first heuristics run */
+    const char *activity; /* for the progress line, which the caller clears; NULL for none */
 } PackProblem;
 
 typedef enum { PACK_FITTED, PACK_IMPOSSIBLE, PACK_BUDGET_SPENT } PackOutcome;
