@@ -40,9 +40,7 @@ const char **plan_step_names(Region *region, const Plan *plan) {
         } else if (step->kind == STEP_JOIN) {
             names[id] = region_printf(region, "join%u", joins++);
         } else {
-            BufferId buffer = step->kind == STEP_RELOAD
-                                  ? graph->ops.items[step->op].writes.items[0]
-                                  : plan->operands.items[step->first_operand].buffer;
+            BufferId buffer = step_moved_buffer(plan, step);
             names[id] = region_printf(region, "%s.%s%u", graph->buffers.items[buffer].name,
                                       STEP_KIND_NAMES[step->kind], moves[buffer]++ / 2);
         }

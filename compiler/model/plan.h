@@ -114,6 +114,12 @@ static inline const Operand *step_operands(const Plan *plan, const Step *step) {
     return plan->operands.items ? plan->operands.items + step->first_operand : NULL;
 }
 
+/* The buffer that a spill, drop or reload moves. */
+static inline BufferId step_moved_buffer(const Plan *plan, const Step *step) {
+    return step->kind == STEP_RELOAD ? plan->graph->ops.items[step->op].writes.items[0]
+                                     : plan->operands.items[step->first_operand].buffer;
+}
+
 static inline uint32_t plan_lane_count(const Plan *plan) {
     return plan->options.workers + plan->graph->units.count;
 }

@@ -1,0 +1,125 @@
+#include "plan/edges/reduce.h"
+
+#include <string.h>
+
+#include "base/arith.h"
+
+enum { WORD_BITS = 64, WINDOW_WORDS = 32 };
+
+/* For each recent step, a bit for each step of the window before it that leads to it. Steps are
+ * counted by rank, which skips those that have no edges. Rows are reused in a ring. */
+typedef struct {
+    uint32_t *ranks;
+    uint64_t *rows;
+    uint32_t row_words, row_count;
+} Ancestry;
+
+/* The forest in which a step's parent is its last predecessor, numbered in preorder. */
+typedef struct {
+    uint32_t *first, *size;
+} Forest;
+
+static Ancestry ancestry_new(Region *region, const Dag *dag) {
+    Ancestry ancestry = {.ranks = NEW_ARRAY(region, uint32_t, dag->step_count)};
+    uint32_t count = 0;
+    for (StepId step = 0; step < dag->step_count; step++) {
+        ancestry.ranks[step] = count;
+        count += dag_predecessor_count(dag, step) || dag_successor_count(dag, step);
+    }
+    ancestry.row_words = count <= EXACT_REDUCTION_LIMIT ? count / WORD_BITS + 1 : WINDOW_WORDS;
+    ancestry.row_count = ancestry.row_words * WORD_BITS;
+    ancestry.rows = NEW_ARRAY(region, uint64_t, (size_t)ancestry.row_count * ancestry.row_words);
+    return ancestry;
+}
+
+static uint32_t first_word_of(const Ancestry *ancestry, uint32_t rank) {
+    uint32_t end = rank / WORD_BITS + 1;
+    return end - min_u32(end, ancestry->row_words);
+}
+
+static uint64_t *row_of(const Ancestry *ancestry, uint32_t rank) {
+    return ancestry->rows + (size_t)(rank % ancestry->row_count) * ancestry->row_words;
+}
+
+static void clear_row(const Ancestry *ancestry, uint32_t rank) {
+    size_t words = rank / WORD_BITS + 1 - first_word_of(ancestry, rank);
+    memset(row_of(ancestry, rank), 0, words * sizeof(uint64_t));
+}
+
+static void merge_words(uint64_t *restrict into, const uint64_t *restrict from, uint32_t count) {
+    uint32_t word = 0;
+    for (; word + 2 <= count; word += 2) { /* pairs, which gcc vectorises at -O2 */
+        into[word] |= from[word];
+        into[word + 1] |= from[word + 1];
+    }
+    if (word < count) {
+        into[word] |= from[word];
+    }
+}
+
+/* Records the edge, and says whether a path was known already. */
+static bool learn_edge(const Ancestry *ancestry, const Edge *edge) {
+    uint32_t from = ancestry->ranks[edge->from], to = ancestry->ranks[edge->to];
+    uint32_t first_word = first_word_of(ancestry, to);
+    if (from / WORD_BITS < first_word) {
+        return false;
+    }
+    uint64_t *row = row_of(ancestry, to), bit = UINT64_C(1) << (from % WORD_BITS);
+    uint32_t word = from / WORD_BITS - first_word;
+    if (row[word] & bit) {
+        return true;
+    }
+    merge_words(row, row_of(ancestry, from) + (first_word - first_word_of(ancestry, from)),
+                word + 1);
+    row[word] |= bit;
+    return false;
+}
+
+static StepId parent_of(const Dag *dag, StepId step) {
+    return dag_predecessor_count(dag, step) ? dag->edges[dag->first_edge[step + 1] - 1].from
+                                            : dag->step_count;
+}
+
+/* One more node, after the steps, is the parent of every root. */
+static Forest forest_new(Region *region, const Dag *dag) {
+    size_t count = (size_t)dag->step_count + 1;
+    Forest forest = {NEW_ARRAY(region, uint32_t, count), NEW_ARRAY(region, uint32_t, count)};
+    for (StepId step = dag->step_count; step-- > 0;) {
+        forest.size[parent_of(dag, step)] += ++forest.size[step];
+    }
+    uint32_t *next = NEW_ARRAY(region, uint32_t, count);
+    for (StepId step = 0; step < dag->step_count; step++) {
+        StepId parent = parent_of(dag, step);
+        forest.first[step] = next[parent];
+        next[parent] += forest.size[step];
+        next[step] = forest.first[step] + 1;
+    }
+    return forest;
+}
+
+static bool descends_from(const Forest *forest, StepId step, StepId ancestor) {
+    return forest->first[step] - forest->first[ancestor] < forest->size[ancestor];
+}
+
+Dag reduce_edges(Region *region, const Dag *dag) {
+    Region *scratch = region_new();
+    Ancestry ancestry = ancestry_new(scratch, dag);
+    Forest forest = forest_new(scratch, dag);
+    Edge *kept = NEW_ARRAY(scratch, Edge, dag->edge_count);
+    uint32_t kept_count = 0;
+    for (StepId step = 0; step < dag->step_count; step++) {
+        clear_row(&ancestry, ancestry.ranks[step]);
+        /* Only a later predecessor can imply an earlier one. */
+        for (uint32_t i = dag->first_edge[step + 1]; i-- > dag->first_edge[step];) {
+            const Edge *edge = &dag->edges[i];
+            bool is_along_tree =
+                edge->from != parent_of(dag, step) && descends_from(&forest, step, edge->from);
+            if (!learn_edge(&ancestry, edge) && !is_along_tree) {
+                kept[kept_count++] = *edge;
+            }
+        }
+    }
+    Dag reduced = dag_new(region, dag->step_count, kept, kept_count);
+    region_free(scratch);
+    return reduced;
+}
