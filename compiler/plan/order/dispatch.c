@@ -1,0 +1,338 @@
+#include "plan/order/dispatch.h"
+
+#include "base/sort.h"
+#include "plan/order/schedule.h"
+#include "plan/place/skyline.h"
+
+/* Ready tasks that one moment may turn down for lack of memory. */
+enum { REFUSAL_LIMIT = 8 };
+
+/* What the tasks not yet started would need, were they run one at a time in the safe order. */
+typedef struct {
+    const MemoryGuard *guard;
+    Ledger ledger;
+    Skyline needs[ACCOUNT_LIMIT];
+    const uint32_t *place;  /* by task, in the safe order */
+    uint32_t *opens;        /* by value: the place of its first user */
+    uint32_t *closes;       /* and the one after its last */
+    uint32_t *users_left;   /* that have not started */
+    uint32_t first_waiting; /* place */
+} Reserve;
+
+/* The workers together, or one unit. */
+typedef struct {
+    Heap ready;
+    uint32_t free_lanes;
+    bool awake; /* it is in `Dispatcher.awake` */
+} Queue;
+
+typedef enum { TASK_WAITING, TASK_READY, TASK_STARTED } Progress;
+
+typedef struct {
+    Region *scratch;
+    const Net *net;
+    Schedule schedule;
+    uint32_t started_count;
+    Cycles now;
+    const uint32_t *rank;
+    uint32_t *waits;
+    uint8_t *progress;
+    Arrival *sent;
+    Cycles *lane_free;
+    Queue *queues;
+    IdVec awake;   /* queues that may have both a task and a lane */
+    Heap running;  /* by end */
+    Heap holding;  /* queues, by when a lane comes free */
+    Heap sleeping; /* tasks, by release */
+    Reserve *reserve;
+} Dispatcher;
+
+static Reserve *reserve_new(Region *region, const Net *net, const MemoryGuard *guard) {
+    const Accounts *accounts = guard->accounts;
+    uint32_t value_count = net->flow->values.count;
+    Reserve *reserve = NEW(region, Reserve);
+    *reserve = (Reserve){.guard = guard,
+                         .ledger = ledger_new(region, accounts),
+                         .place = order_places(region, guard->safe_order, net->count),
+                         .opens = region_no_ids(region, value_count),
+                         .closes = NEW_ARRAY(region, uint32_t, value_count),
+                         .users_left = NEW_ARRAY(region, uint32_t, value_count)};
+    Bytes *needs = NEW_ARRAY(region, Bytes, (size_t)net->count * accounts->count);
+    Ledger serial = ledger_new(region, accounts);
+    for (uint32_t place = 0; place < net->count; place++) {
+        TaskId task = guard->safe_order[place];
+        ledger_start(&serial, task);
+        for (size_t account = 0; account < accounts->count; account++) {
+            needs[account * net->count + place] = serial.live.bytes[account];
+        }
+        ledger_end(&serial, task);
+        for (uint32_t i = accounts->values.first[task]; i < accounts->values.first[task + 1]; i++) {
+            ValueId value = accounts->values.items[i];
+            reserve->opens[value] = min_u32(reserve->opens[value], place);
+            reserve->closes[value] = place + 1;
+            reserve->users_left[value] = accounts->entries[value].unended;
+        }
+    }
+    for (size_t account = 0; account < accounts->count; account++) {
+        reserve->needs[account] = skyline_new(region, needs + account * net->count, net->count);
+    }
+    return reserve;
+}
+
+/* How the task changes what is live from now until its own place in the safe order. */
+static int64_t early_change(const Reserve *reserve, ValueId value) {
+    const Entry *entry = &reserve->ledger.entries[value];
+    return (entry->started ? 0 : (int64_t)entry->size) -
+           (reserve->users_left[value] == 1 ? (int64_t)(entry->size - entry->credit) : 0);
+}
+
+static bool reserve_admits(Reserve *reserve, TaskId task) {
+    const Accounts *accounts = reserve->guard->accounts;
+    const Load *limit = &reserve->guard->limit;
+    Load load = ledger_preview(&reserve->ledger, task);
+    if (!load_within(&load, limit)) {
+        return false;
+    }
+    int64_t change[ACCOUNT_LIMIT] = {0};
+    for (uint32_t i = accounts->values.first[task]; i < accounts->values.first[task + 1]; i++) {
+        ValueId value = accounts->values.items[i];
+        change[accounts->entries[value].account] += early_change(reserve, value);
+    }
+    for (uint32_t account = 0; account < accounts->count; account++) {
+        if (change[account] > 0 && reserve->place[task] > reserve->first_waiting &&
+            (Bytes)(skyline_highest(&reserve->needs[account], reserve->first_waiting,
+                                    reserve->place[task]) +
+                    change[account]) > limit->bytes[account]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void reserve_start(Reserve *reserve, TaskId task) {
+    const Lists *values = &reserve->guard->accounts->values;
+    uint32_t from = reserve->first_waiting;
+    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
+        ValueId value = values->items[i];
+        const Entry *entry = &reserve->ledger.entries[value];
+        Skyline *needs = &reserve->needs[entry->account];
+        if (!entry->started) {
+            skyline_raise(needs, from, reserve->opens[value], (int64_t)entry->size);
+        }
+        if (--reserve->users_left[value] == 0 && reserve->closes[value] > from + 1) {
+            skyline_raise(needs, from, reserve->closes[value] - 1, -(int64_t)entry->size);
+        }
+    }
+    ledger_start(&reserve->ledger, task);
+}
+
+static uint32_t queue_of(const Net *net, TaskId task) {
+    return net->work[task].lane == ANY_WORKER ? 0 : 1 + net->work[task].lane - net->workers;
+}
+
+static void wake(Dispatcher *dispatcher, uint32_t id) {
+    Queue *queue = &dispatcher->queues[id];
+    if (!queue->awake && queue->free_lanes > 0 && queue->ready.count > 0) {
+        queue->awake = true;
+        VEC_PUSH(dispatcher->scratch, &dispatcher->awake, id);
+    }
+}
+
+static void enqueue(Dispatcher *dispatcher, TaskId task) {
+    uint64_t urgency = (uint64_t)((int64_t)INT32_MAX - dispatcher->net->work[task].priority);
+    uint32_t queue = queue_of(dispatcher->net, task);
+    dispatcher->progress[task] = TASK_READY;
+    heap_push(dispatcher->scratch, &dispatcher->queues[queue].ready,
+              urgency << 32 | dispatcher->rank[task], task);
+    wake(dispatcher, queue);
+}
+
+static void record_start(Dispatcher *dispatcher, TaskId task, LaneId lane, Cycles start) {
+    Schedule *schedule = &dispatcher->schedule;
+    Cycles end = start + dispatcher->net->work[task].cycles;
+    schedule->order[dispatcher->started_count++] = task;
+    schedule->lane[task] = lane;
+    schedule->start[task] = start;
+    schedule->makespan = max_u64(schedule->makespan, end);
+    dispatcher->progress[task] = TASK_STARTED;
+    heap_push(dispatcher->scratch, &dispatcher->running, end, task);
+    Reserve *reserve = dispatcher->reserve;
+    if (reserve) {
+        reserve_start(reserve, task);
+        while (reserve->first_waiting < dispatcher->net->count &&
+               dispatcher->progress[reserve->guard->safe_order[reserve->first_waiting]] ==
+                   TASK_STARTED) {
+            reserve->first_waiting++;
+        }
+    }
+}
+
+static void start_call(Dispatcher *dispatcher, TaskId task) {
+    const Net *net = dispatcher->net;
+    const Work *work = &net->work[task];
+    Arrival arrival = net_arrival(net, dispatcher->sent, task);
+    LaneId lane = work->lane;
+    if (lane == ANY_WORKER) {
+        lane = arrival.home;
+        for (LaneId next = 0; lane == NO_ID || dispatcher->lane_free[lane] > dispatcher->now;) {
+            lane = next++;
+        }
+    }
+    Cycles start = max_u64(dispatcher->now, arrival_on(net, &arrival, lane));
+    dispatcher->lane_free[lane] = start + work->hold;
+    dispatcher->sent[task] = arrival_of_call(net, lane, start + work->cycles);
+    dispatcher->queues[queue_of(net, task)].free_lanes--;
+    heap_push(dispatcher->scratch, &dispatcher->holding, start + work->hold, queue_of(net, task));
+    record_start(dispatcher, task, lane, start);
+}
+
+static void make_ready(Dispatcher *dispatcher, TaskId task) {
+    const Work *work = &dispatcher->net->work[task];
+    if (work->lane == NO_ID) {
+        dispatcher->sent[task] = net_arrival(dispatcher->net, dispatcher->sent, task);
+        record_start(dispatcher, task, NO_ID, dispatcher->now);
+    } else if (work->release > dispatcher->now) {
+        heap_push(dispatcher->scratch, &dispatcher->sleeping, work->release, task);
+    } else {
+        enqueue(dispatcher, task);
+    }
+}
+
+static bool is_due(const Heap *heap, Cycles now) {
+    return heap->count > 0 && heap->items[0].key <= now;
+}
+
+static void handle_events(Dispatcher *dispatcher) {
+    const Lists *after = &dispatcher->net->after;
+    while (is_due(&dispatcher->running, dispatcher->now)) {
+        TaskId task = heap_pop(&dispatcher->running).id;
+        if (dispatcher->reserve) {
+            ledger_end(&dispatcher->reserve->ledger, task);
+        }
+        for (uint32_t i = after->first[task]; i < after->first[task + 1]; i++) {
+            if (--dispatcher->waits[after->items[i]] == 0) {
+                make_ready(dispatcher, after->items[i]);
+            }
+        }
+    }
+    while (is_due(&dispatcher->holding, dispatcher->now)) {
+        uint32_t queue = heap_pop(&dispatcher->holding).id;
+        dispatcher->queues[queue].free_lanes++;
+        wake(dispatcher, queue);
+    }
+    while (is_due(&dispatcher->sleeping, dispatcher->now)) {
+        enqueue(dispatcher, heap_pop(&dispatcher->sleeping).id);
+    }
+}
+
+/* The queue's best task that memory allows, or NO_ID. */
+static TaskId take_best(Dispatcher *dispatcher, Queue *queue, uint32_t *refusals) {
+    Keyed refused[REFUSAL_LIMIT];
+    uint32_t count = 0;
+    TaskId taken = NO_ID;
+    while (taken == NO_ID && queue->ready.count > 0 && *refusals + count < REFUSAL_LIMIT) {
+        Keyed best = heap_pop(&queue->ready);
+        if (dispatcher->progress[best.id] == TASK_STARTED) {
+            continue;
+        }
+        if (!dispatcher->reserve || reserve_admits(dispatcher->reserve, best.id)) {
+            taken = best.id;
+        } else {
+            refused[count++] = best;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        heap_push(dispatcher->scratch, &queue->ready, refused[i].key, refused[i].id);
+    }
+    *refusals += count;
+    return taken;
+}
+
+/* The safe order's next task, if it can start. When nothing else runs, it must. */
+static TaskId take_safe(Dispatcher *dispatcher) {
+    Reserve *reserve = dispatcher->reserve;
+    TaskId task = reserve->guard->safe_order[reserve->first_waiting];
+    bool can_start = dispatcher->progress[task] == TASK_READY &&
+                     dispatcher->queues[queue_of(dispatcher->net, task)].free_lanes > 0 &&
+                     (dispatcher->running.count == 0 || reserve_admits(reserve, task));
+    return can_start ? task : NO_ID;
+}
+
+static TaskId choose_task(Dispatcher *dispatcher) {
+    IdVec *awake = &dispatcher->awake;
+    uint32_t refusals = 0;
+    for (uint32_t left = awake->count; left-- > 0 && refusals < REFUSAL_LIMIT;) {
+        Queue *queue = &dispatcher->queues[awake->items[left]];
+        TaskId task = queue->free_lanes ? take_best(dispatcher, queue, &refusals) : NO_ID;
+        if (task != NO_ID) {
+            return task;
+        }
+        if (queue->free_lanes == 0 || queue->ready.count == 0) {
+            queue->awake = false;
+            awake->items[left] = awake->items[--awake->count];
+        }
+    }
+    return dispatcher->reserve ? take_safe(dispatcher) : NO_ID;
+}
+
+static Cycles next_time(const Heap *heap) {
+    return heap->count > 0 ? heap->items[0].key : UNLIMITED;
+}
+
+static Dispatcher dispatcher_new(Region *scratch, const Net *net, const TaskId *preference) {
+    uint32_t queue_count = 1 + net->lane_count - net->workers;
+    Dispatcher dispatcher = {.scratch = scratch,
+                             .net = net,
+                             .rank = order_places(scratch, preference, net->count),
+                             .waits = net_count_waits(scratch, net),
+                             .progress = NEW_ARRAY(scratch, uint8_t, net->count),
+                             .sent = NEW_ARRAY(scratch, Arrival, net->count),
+                             .lane_free = NEW_ARRAY(scratch, Cycles, net->lane_count),
+                             .queues = NEW_ARRAY(scratch, Queue, queue_count)};
+    for (uint32_t queue = 0; queue < queue_count; queue++) {
+        dispatcher.queues[queue].free_lanes = queue == 0 ? net->workers : 1;
+    }
+    return dispatcher;
+}
+
+Schedule dispatch(Region *region, const Net *net, const TaskId *preference,
+                  const MemoryGuard *guard) {
+    Region *scratch = region_new();
+    Dispatcher dispatcher = dispatcher_new(scratch, net, preference);
+    dispatcher.schedule = schedule_new(region, net);
+    dispatcher.reserve = guard ? reserve_new(scratch, net, guard) : NULL;
+    for (TaskId task = 0; task < net->count; task++) {
+        if (dispatcher.waits[task] == 0) {
+            make_ready(&dispatcher, task);
+        }
+    }
+    for (handle_events(&dispatcher); dispatcher.started_count < net->count;
+         handle_events(&dispatcher)) {
+        TaskId task = choose_task(&dispatcher);
+        if (task != NO_ID) {
+            start_call(&dispatcher, task);
+        } else {
+            dispatcher.now =
+                min_u64(next_time(&dispatcher.running),
+                        min_u64(next_time(&dispatcher.holding), next_time(&dispatcher.sleeping)));
+        }
+    }
+    region_free(scratch);
+    schedule_sort(&dispatcher.schedule, net);
+    return dispatcher.schedule;
+}
+
+TaskId *critical_first(Region *region, const Net *net) {
+    Region *scratch = region_new();
+    Keyed *keyed = NEW_ARRAY(scratch, Keyed, net->count);
+    for (TaskId task = 0; task < net->count; task++) {
+        keyed[task] = (Keyed){~(net->tail[task] + net->work[task].cycles), task};
+    }
+    sort_keyed(keyed, net->count);
+    TaskId *order = NEW_ARRAY(region, TaskId, net->count);
+    for (uint32_t place = 0; place < net->count; place++) {
+        order[place] = keyed[place].id;
+    }
+    region_free(scratch);
+    return order;
+}

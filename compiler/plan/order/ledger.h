@@ -1,0 +1,148 @@
+/* Counts the bytes that are live as tasks start and end, which lets a scheduler judge memory
+ * without placing anything. */
+#ifndef SCHEDC_PLAN_ORDER_LEDGER_H
+#define SCHEDC_PLAN_ORDER_LEDGER_H
+
+#include "plan/order/net.h"
+#include "plan/place/in_place.h"
+
+/* Each pool in use has an account; past this many, the rest share the last. */
+enum { ACCOUNT_LIMIT = 4 };
+
+typedef struct {
+    Bytes bytes[ACCOUNT_LIMIT];
+} Load;
+
+#define NO_LIMIT ((Load){{UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED}})
+
+typedef struct {
+    Bytes size;
+    Bytes credit;     /* the bytes of it that another value is overwriting */
+    uint32_t started; /* users, and one more if it is there from the start */
+    uint32_t unended; /* users, and one more if it stays to the end */
+    uint32_t account;
+} Entry;
+
+/* What all ledgers of one Flow share. */
+typedef struct {
+    const Flow *flow;
+    uint32_t count;
+    const uint32_t *of_pool; /* NO_ID for a pool with nothing to count */
+    const Entry *entries;    /* by value, before any task has started */
+    Lists values;            /* by task: those that come or go */
+    Load initial;
+    OverwriteVec overwrites;
+    const uint32_t *first_overwrite; /* by op, with one more; NULL when there are none */
+} Accounts;
+
+/* `pools` is by group; NO_ID leaves one out. `granules` is by pool, and rounds its sizes up. */
+Accounts accounts_new(Region *region, const Flow *flow, const PoolId *pools, const Bytes *granules,
+                      OverwriteVec overwrites);
+
+typedef struct {
+    const Accounts *accounts;
+    Entry *entries;
+    Load live;
+} Ledger;
+
+Ledger ledger_new(Region *region, const Accounts *accounts);
+
+/* The most that is live when the tasks run one at a time. */
+Load order_peak(const Accounts *accounts, const TaskId *order);
+
+/* The most that is live at any time in a schedule that is in order of start. */
+Load schedule_peak(const Accounts *accounts, const Schedule *schedule);
+
+/* Takes from `load` what the task would save by writing in place. With `record`, it does so. */
+void ledger_overwrite(Ledger *ledger, TaskId task, Load *load, bool record);
+
+static inline bool load_within(const Load *load, const Load *limit) {
+    bool within = true;
+    for (uint32_t account = 0; account < ACCOUNT_LIMIT; account++) {
+        within &= load->bytes[account] <= limit->bytes[account];
+    }
+    return within;
+}
+
+static inline void load_raise(Load *peak, const Load *load) {
+    for (uint32_t account = 0; account < ACCOUNT_LIMIT; account++) {
+        peak->bytes[account] = max_u64(peak->bytes[account], load->bytes[account]);
+    }
+}
+
+static inline Bytes load_total(const Load *load) {
+    Bytes total = 0;
+    for (uint32_t account = 0; account < ACCOUNT_LIMIT; account++) {
+        total = saturating_add(total, load->bytes[account]);
+    }
+    return total;
+}
+
+/* What would be live were the task to start now. */
+static inline Load ledger_preview(Ledger *ledger, TaskId task) {
+    const Lists *values = &ledger->accounts->values;
+    Load load = ledger->live;
+    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
+        const Entry *entry = &ledger->entries[values->items[i]];
+        load.bytes[entry->account] += entry->started ? 0 : entry->size;
+    }
+    if (ledger->accounts->first_overwrite) {
+        ledger_overwrite(ledger, task, &load, false);
+    }
+    return load;
+}
+
+/* True when running the task now, alone, would leave no account higher than it is. */
+static inline bool ledger_would_shrink(const Ledger *ledger, TaskId task) {
+    const Lists *values = &ledger->accounts->values;
+    Load load = ledger->live;
+    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
+        const Entry *entry = &ledger->entries[values->items[i]];
+        load.bytes[entry->account] += entry->started ? 0 : entry->size;
+        load.bytes[entry->account] -= entry->unended == 1 ? entry->size - entry->credit : 0;
+    }
+    return load_within(&load, &ledger->live);
+}
+
+static inline void ledger_start(Ledger *ledger, TaskId task) {
+    const Lists *values = &ledger->accounts->values;
+    if (ledger->accounts->first_overwrite) {
+        ledger_overwrite(ledger, task, &ledger->live, true);
+    }
+    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
+        Entry *entry = &ledger->entries[values->items[i]];
+        ledger->live.bytes[entry->account] += entry->started++ ? 0 : entry->size;
+    }
+}
+
+static inline void ledger_end(Ledger *ledger, TaskId task) {
+    const Lists *values = &ledger->accounts->values;
+    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
+        Entry *entry = &ledger->entries[values->items[i]];
+        ledger->live.bytes[entry->account] -= --entry->unended ? 0 : entry->size - entry->credit;
+    }
+}
+
+static inline void ledger_undo_end(Ledger *ledger, TaskId task) {
+    const Lists *values = &ledger->accounts->values;
+    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
+        Entry *entry = &ledger->entries[values->items[i]];
+        ledger->live.bytes[entry->account] += entry->unended++ ? 0 : entry->size - entry->credit;
+    }
+}
+
+/* Gives back what the task saved by writing in place, once it has been taken back itself. */
+void ledger_undo_overwrite(Ledger *ledger, TaskId task);
+
+static inline void ledger_undo_start(Ledger *ledger, TaskId task) {
+    const Lists *values = &ledger->accounts->values;
+    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
+        Entry *entry = &ledger->entries[values->items[i]];
+        ledger->live.bytes[entry->account] -= --entry->started ? 0 : entry->size;
+    }
+    if (ledger->accounts->first_overwrite) {
+        ledger_undo_overwrite(ledger, task);
+    }
+}
+
+#endif

@@ -1,0 +1,99 @@
+#include "plan/order/net.h"
+
+static Work describe_task(const Flow *flow, TaskId id, uint32_t workers) {
+    const Task *task = &flow->tasks.items[id];
+    if (task->op == NO_ID) {
+        return (Work){.lane = NO_ID};
+    }
+    const Op *op = &flow->graph->ops.items[task->op];
+    bool on_unit = task->unit != NO_ID;
+    return (Work){.cycles = task->cycles,
+                  .hold = op->async && !on_unit ? 0 : task->cycles,
+                  .release = op->release,
+                  .lane = on_unit ? workers + task->unit : ANY_WORKER,
+                  .priority = op->priority};
+}
+
+static void classify(Net *net) {
+    const Work *first = NULL;
+    net->is_serial = true;
+    for (TaskId task = 0; task < net->count; task++) {
+        const Work *work = &net->work[task];
+        if (work->lane == NO_ID) {
+            continue;
+        }
+        first = first ? first : work;
+        net->has_priorities |= work->priority != first->priority;
+        net->has_releases |= work->release > 0;
+        net->is_serial &= work->lane == first->lane && work->hold == work->cycles &&
+                          work->release == 0 && (work->lane != ANY_WORKER || net->workers == 1);
+    }
+}
+
+static const Cycles *longest_paths(Region *region, const Net *net, Lists lists, bool rising) {
+    Cycles *length = NEW_ARRAY(region, Cycles, net->count);
+    for (uint32_t step = 0; step < net->count; step++) {
+        TaskId task = rising ? step : net->count - 1 - step;
+        for (uint32_t i = lists.first[task]; i < lists.first[task + 1]; i++) {
+            TaskId other = lists.items[i];
+            length[task] = max_u64(length[task], length[other] + net->work[other].cycles);
+        }
+    }
+    return length;
+}
+
+Net net_new(Region *region, const Flow *flow, uint32_t workers) {
+    const Dag *dag = &flow->dag;
+    Work *work = NEW_ARRAY(region, Work, flow->tasks.count);
+    for (TaskId task = 0; task < flow->tasks.count; task++) {
+        work[task] = describe_task(flow, task, workers);
+    }
+    TaskId *predecessors = NEW_ARRAY(region, TaskId, dag->edge_count);
+    for (uint32_t i = 0; i < dag->edge_count; i++) {
+        predecessors[i] = dag->edges[i].from;
+    }
+    Net net = {.flow = flow,
+               .count = flow->tasks.count,
+               .workers = workers,
+               .lane_count = workers + flow->graph->units.count,
+               .handover = workers > 1 ? flow->graph->handover_cycles : 0,
+               .work = work,
+               .before = {dag->first_edge, predecessors},
+               .after = {dag->first_successor, dag->successors}};
+    net.head = longest_paths(region, &net, net.before, true);
+    net.tail = longest_paths(region, &net, net.after, false);
+    classify(&net);
+    return net;
+}
+
+Net net_reversed(Region *region, const Net *net) {
+    Net reversed = *net;
+    reversed.before = net->after;
+    reversed.after = net->before;
+    reversed.head = net->tail;
+    reversed.tail = net->head;
+    if (net->has_releases) {
+        Work *work = COPY_ARRAY(region, net->work, net->count);
+        for (TaskId task = 0; task < net->count; task++) {
+            work[task].release = 0;
+        }
+        reversed.work = work;
+    }
+    return reversed;
+}
+
+uint32_t *net_count_waits(Region *region, const Net *net) {
+    uint32_t *waits = NEW_ARRAY(region, uint32_t, net->count);
+    for (TaskId task = 0; task < net->count; task++) {
+        waits[task] = net->before.first[task + 1] - net->before.first[task];
+    }
+    return waits;
+}
+
+TaskId *net_listed_order(Region *region, const Net *net) {
+    TaskId *order = NEW_ARRAY(region, TaskId, net->count);
+    for (TaskId task = 0; task < net->count; task++) {
+        order[task] = task;
+    }
+    return order;
+}

@@ -1,0 +1,96 @@
+/* A Flow's tasks and edges in the form that the schedulers walk, forwards or backwards. */
+#ifndef SCHEDC_PLAN_ORDER_NET_H
+#define SCHEDC_PLAN_ORDER_NET_H
+
+#include "base/arith.h"
+#include "model/flow.h"
+
+/* List i is `items[first[i]]` up to `items[first[i + 1]]`. */
+typedef struct {
+    const uint32_t *first;
+    const uint32_t *items;
+} Lists;
+
+typedef struct {
+    Cycles cycles;
+    Cycles hold; /* how long it keeps its lane: an async call keeps a worker for no time */
+    Cycles release;
+    LaneId lane; /* its unit's, ANY_WORKER, or NO_ID for a join */
+    int32_t priority;
+} Work;
+
+#define ANY_WORKER (NO_ID - 1)
+
+typedef struct {
+    const Flow *flow;
+    uint32_t count, workers, lane_count;
+    Cycles handover;
+    const Work *work;
+    Lists before, after;
+    const Cycles *head; /* the longest path up to the task's start, releases aside */
+    const Cycles *tail; /* the longest path from its end */
+    bool has_priorities, has_releases;
+    bool is_serial; /* every order takes the same time */
+} Net;
+
+Net net_new(Region *region, const Flow *flow, uint32_t workers);
+
+/* With every edge turned round, and no releases. */
+Net net_reversed(Region *region, const Net *net);
+
+/* By task: how many come directly before it. */
+uint32_t *net_count_waits(Region *region, const Net *net);
+
+/* 0, 1, 2 and so on: the listed order. */
+TaskId *net_listed_order(Region *region, const Net *net);
+
+static inline uint64_t net_size(const Net *net) {
+    return (uint64_t)net->count + net->before.first[net->count] +
+           net->flow->first_task_value[net->count];
+}
+
+/* Steps of roughly 10 ns that a search may still take. */
+typedef struct {
+    uint64_t left;
+} Budget;
+
+static inline void budget_spend(Budget *budget, uint64_t steps) {
+    budget->left -= min_u64(budget->left, steps);
+}
+
+/* When the results of some tasks can be used. Only one worker can have them sooner than others. */
+typedef struct {
+    Cycles end;       /* on a unit */
+    Cycles at_home;   /* on the worker `home` */
+    Cycles elsewhere; /* on another */
+    LaneId home;
+} Arrival;
+
+static inline Arrival arrival_of_call(const Net *net, LaneId lane, Cycles end) {
+    return lane < net->workers ? (Arrival){end, end, end + net->handover, lane}
+                               : (Arrival){end, end, end, NO_ID};
+}
+
+static inline Cycles arrival_on(const Net *net, const Arrival *arrival, LaneId lane) {
+    return lane >= net->workers    ? arrival->end
+           : lane == arrival->home ? arrival->at_home
+                                   : arrival->elsewhere;
+}
+
+/* Of all that a task waits for. `sent` is by task; a join's entry is what it waited for. */
+static inline Arrival net_arrival(const Net *net, const Arrival *sent, TaskId task) {
+    Cycles release = net->work[task].release;
+    Arrival all = {release, release, release, NO_ID};
+    for (uint32_t i = net->before.first[task]; i < net->before.first[task + 1]; i++) {
+        const Arrival *one = &sent[net->before.items[i]];
+        LaneId home = one->elsewhere > all.elsewhere ? one->home : all.home;
+        all.at_home = max_u64(home == all.home ? all.at_home : all.elsewhere,
+                              home == one->home ? one->at_home : one->elsewhere);
+        all.elsewhere = max_u64(all.elsewhere, one->elsewhere);
+        all.end = max_u64(all.end, one->end);
+        all.home = home;
+    }
+    return all;
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* The place pass: lifetimes in, a pool and an address for each group out. */
+#ifndef SCHEDC_PLAN_PLACE_PLACE_H
+#define SCHEDC_PLAN_PLACE_PLACE_H
+
+#include "plan/place/bundle.h"
+
+typedef struct {
+    const Flow *flow;
+    const Lifetimes *lifetimes;
+    OverwriteVec overwrites; /* those that may be taken */
+    const Bytes *capacities; /* by pool; UNLIMITED where there is none */
+    const Bytes *goals;      /* by pool: a size that is small enough. NULL asks for the least */
+    uint64_t budget;         /* the packer's steps, for each pool */
+} PlaceRequest;
+
+typedef struct {
+    Address *origins; /* by group */
+    PoolUse *pools;   /* each `lower_bound` holds for these lifetimes only */
+    Bytes size;       /* of all pools together */
+    Bytes excess;     /* over their capacities, likewise */
+    Bytes demoted;    /* bytes kept out of a pool, for each pool that they would rather be in */
+    uint64_t steps;
+} Layout;
+
+Layout place(Region *region, const PlaceRequest *request);
+
+/* The layout in which each bundle has the given address. */
+Layout layout_of_bundles(Region *region, const PlaceRequest *request, const Bundles *bundles,
+                         const Address *origins);
+
+/* Packs the bundles whose entry in `origins` names the pool, and sets their offsets. */
+PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles *bundles,
+                     PoolId pool, Address *origins);
+
+#endif

@@ -1,0 +1,63 @@
+#include "plan/place/skyline.h"
+
+static SkylineNode combine(SkylineNode left, SkylineNode right) {
+    int64_t through = left.sum + right.highest_prefix;
+    return (SkylineNode){left.sum + right.sum,
+                         through > left.highest_prefix ? through : left.highest_prefix};
+}
+
+Skyline skyline_new(Region *region, const Bytes *heights, uint32_t count) {
+    uint32_t leaf_count = 1;
+    while (leaf_count <= count) {
+        leaf_count *= 2;
+    }
+    SkylineNode *nodes = NEW_ARRAY(region, SkylineNode, 2 * (size_t)leaf_count);
+    for (uint32_t i = 0; heights && i < count; i++) {
+        int64_t step = (int64_t)heights[i] - (i > 0 ? (int64_t)heights[i - 1] : 0);
+        nodes[leaf_count + i] = (SkylineNode){step, step};
+    }
+    for (size_t node = leaf_count - 1; heights && node > 0; node--) {
+        nodes[node] = combine(nodes[2 * node], nodes[2 * node + 1]);
+    }
+    return (Skyline){nodes, leaf_count};
+}
+
+static void raise_from(Skyline *skyline, uint32_t place, int64_t amount) {
+    SkylineNode *nodes = skyline->nodes;
+    size_t node = skyline->leaf_count + place;
+    nodes[node].sum += amount;
+    nodes[node].highest_prefix = nodes[node].sum;
+    for (node /= 2; node > 0; node /= 2) {
+        nodes[node] = combine(nodes[2 * node], nodes[2 * node + 1]);
+    }
+}
+
+void skyline_raise(Skyline *skyline, uint32_t lower, uint32_t upper, int64_t amount) {
+    if (lower < upper) {
+        raise_from(skyline, lower, amount);
+        raise_from(skyline, upper, -amount);
+    }
+}
+
+int64_t skyline_highest(const Skyline *skyline, uint32_t lower, uint32_t upper) {
+    if (lower >= upper) {
+        return 0;
+    }
+    const SkylineNode *nodes = skyline->nodes;
+    size_t left = skyline->leaf_count + lower;
+    size_t right = skyline->leaf_count + upper - 1;
+    int64_t before = 0;
+    for (size_t node = left; node > 1; node /= 2) {
+        before += node % 2 ? nodes[node - 1].sum : 0;
+    }
+    if (left == right) {
+        return before + nodes[left].sum;
+    }
+    SkylineNode front = nodes[left];
+    SkylineNode back = nodes[right];
+    for (; left / 2 != right / 2; left /= 2, right /= 2) {
+        front = left % 2 ? front : combine(front, nodes[left + 1]);
+        back = right % 2 ? combine(nodes[right - 1], back) : back;
+    }
+    return before + combine(front, back).highest_prefix;
+}
