@@ -27,8 +27,9 @@ PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles 
     }
     Bytes capacity = request->capacities[pool];
     Bytes goal = request->goals ? min_u64(request->goals[pool], capacity) : 0;
-    PackResult result = pack(region, &(PackProblem){items.items, pieces.items, items.count,
-                                                    pieces.count, capacity, goal, request->budget});
+    PackResult result =
+        pack(region, &(PackProblem){items.items, pieces.items, items.count, pieces.count, capacity,
+                                    goal, request->budget, "placing buffers"});
     uint32_t next = 0;
     for (BundleId id = 0; id < bundles->bundles.count; id++) {
         if (origins[id].pool == pool && bundles->bundles.items[id].item.piece_count > 0) {
