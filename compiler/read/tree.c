@@ -12,12 +12,16 @@ static const char BLANKS[] = " \t\r\n";
 
 /* The length of the longest prefix that is UTF-8. */
 static size_t utf8_length(const Source *source) {
+    size_t ascii = 0;
+    while ((signed char)source->text[ascii] > 0) {
+        ascii++;
+    }
     iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
     if (converter == (iconv_t)-1) {
         out_of_memory();
     }
-    char *from = (char *)source->text;
-    size_t left = source->size, result;
+    char *from = (char *)source->text + ascii;
+    size_t left = source->size - ascii, result;
     do {
         wchar_t decoded[4096];
         char *to = (char *)decoded;
