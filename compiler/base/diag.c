@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/names.h"
 #include "base/progress.h"
+#include "base/random.h"
 
 enum { EXCERPT_MARGIN = 100 }; /* bytes shown on each side of the caret */
 
@@ -76,14 +78,7 @@ static void print_excerpt(FILE *stream, Line line) {
     fprintf(stream, "%s\n%*s^\n", to < line.end ? "..." : "", indent, "");
 }
 
-__attribute__((format(printf, 4, 0))) static void print_message(FILE *stream, Position position,
-                                                                const char *level,
-                                                                const char *format,
-                                                                va_list arguments) {
-    char *message = NULL;
-    if (vasprintf(&message, format, arguments) < 0) {
-        out_of_memory();
-    }
+static void print_message(FILE *stream, Position position, const char *level, const char *message) {
     progress_clear();
     bool has_line = position.source && position.offset != NO_ID;
     Line line = has_line ? find_line(position) : (Line){0};
@@ -97,27 +92,54 @@ __attribute__((format(printf, 4, 0))) static void print_message(FILE *stream, Po
     if (has_line) {
         print_excerpt(stream, line);
     }
-    free(message);
+}
+
+__attribute__((format(printf, 1, 0))) static char *compose(const char *format, va_list arguments) {
+    char *message = NULL;
+    if (vasprintf(&message, format, arguments) < 0) {
+        out_of_memory();
+    }
+    return message;
+}
+
+/* A mistake inside a YAML anchor is met once for each use of it. */
+static bool is_first_time(Diag *diag, Position position, const char *message) {
+    uint64_t hash = mix_bits((uintptr_t)position.source + position.offset) ^ text_hash(message);
+    for (uint32_t i = 0; i < diag->shown_count; i++) {
+        if (diag->shown[i] == hash) {
+            return false;
+        }
+    }
+    diag->shown[diag->shown_count++] = hash;
+    return true;
 }
 
 void diag_error(Diag *diag, Position position, const char *format, ...) {
     diag->error_count++;
+    diag->shows_notes = false;
     if (diag->stream && diag->error_count == DIAG_ERROR_LIMIT + 1) {
         fputs("schedc: note: further errors are not shown\n", diag->stream);
     }
     if (diag->stream && diag->error_count <= DIAG_ERROR_LIMIT) {
         va_list arguments;
         va_start(arguments, format);
-        print_message(diag->stream, position, "error", format, arguments);
+        char *message = compose(format, arguments);
         va_end(arguments);
+        diag->shows_notes = is_first_time(diag, position, message);
+        if (diag->shows_notes) {
+            print_message(diag->stream, position, "error", message);
+        }
+        free(message);
     }
 }
 
 void diag_note(Diag *diag, Position position, const char *format, ...) {
-    if (diag->stream && diag->error_count <= DIAG_ERROR_LIMIT) {
+    if (diag->stream && (diag->shows_notes || diag->error_count == 0)) {
         va_list arguments;
         va_start(arguments, format);
-        print_message(diag->stream, position, "note", format, arguments);
+        char *message = compose(format, arguments);
         va_end(arguments);
+        print_message(diag->stream, position, "note", message);
+        free(message);
     }
 }

@@ -15,6 +15,10 @@ typedef struct {
     FILE *stream;
     uint32_t error_count;
     VEC(const Source *) sources;
+
+    uint64_t shown[DIAG_ERROR_LIMIT]; /* a hash of each error, so that none is printed twice */
+    uint32_t shown_count;
+    bool shows_notes;
 } Diag;
 
 void diag_error(Diag *diag, Position position, const char *format, ...) PRINTF_LIKE(3);

@@ -8,7 +8,7 @@
 
 enum { LONGEST_COMPARED = 128, NOT_NEAR = 1000 };
 
-static uint32_t hash_name(const char *name) {
+uint32_t text_hash(const char *name) {
     uint64_t hash = 0;
     for (; *name; name++) {
         hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001b3);
@@ -40,7 +40,7 @@ uint32_t names_find(const NameTable *table, const char *name) {
     if (table->count == 0) {
         return NO_ID;
     }
-    const NameSlot *slot = find_slot(table, name, hash_name(name));
+    const NameSlot *slot = find_slot(table, name, text_hash(name));
     return slot->name ? slot->id : NO_ID;
 }
 
@@ -48,7 +48,7 @@ uint32_t names_add(Region *region, NameTable *table, const char *name, uint32_t 
     if (table->count >= table->capacity / 2) {
         enlarge(region, table);
     }
-    uint32_t hash = hash_name(name);
+    uint32_t hash = text_hash(name);
     NameSlot *slot = find_slot(table, name, hash);
     if (slot->name) {
         return slot->id;

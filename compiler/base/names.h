@@ -14,6 +14,9 @@ typedef struct {
     uint32_t count, capacity;
 } NameTable;
 
+/* The same on every machine. */
+uint32_t text_hash(const char *name);
+
 /* NO_ID when the name is absent. */
 uint32_t names_find(const NameTable *table, const char *name);
 

@@ -23,6 +23,14 @@ typedef struct {
     VEC(GivenFlag) flags; /* in the order given */
 } Arguments;
 
+/* Parses `words[1]` onwards against lists of flags, each ending at one with no name; the array ends
+ * at NULL. False after a usage error. */
+bool arguments_parse(Region *region, const Flag *const *flag_lists, int word_count, char **words,
+                     Arguments *arguments);
+
+/* One line of --help for each flag. */
+void flags_print(FILE *stream, const Flag *flags);
+
 /* The value that the flag was last given, or NULL. */
 const char *argument_text(const Arguments *arguments, const char *name);
 
@@ -32,6 +40,9 @@ bool argument_number(const Arguments *arguments, const char *name, uint64_t leas
                      uint64_t *number);
 bool argument_choice(const Arguments *arguments, const char *name, const char *const *choices,
                      uint32_t choice_count, uint32_t *choice);
+
+/* The same for one flag among several of its name. */
+bool flag_number(GivenFlag flag, uint64_t least, uint64_t most, uint64_t *number);
 
 /* Prints the message and a pointer to --help, and returns STATUS_USAGE. */
 ExitStatus usage_error(const char *format, ...) PRINTF_LIKE(1);

@@ -4,7 +4,7 @@
 
 #include "base/outputs.h"
 #include "cli/arguments.h"
-#include "model/plan.h"
+#include "plan/search.h"
 
 typedef struct {
     Region *region;
@@ -12,14 +12,27 @@ typedef struct {
     Outputs outputs;
     Arguments arguments;
     Graph *graph;    /* set by job_read_graph */
-    Options options; /* likewise, because the graph has a say in `workers` */
+    Options options; /* whole only after that, because the graph has a say in `workers` */
     Plan *plan;      /* freed with the job */
 } Job;
+
+/* The flags that shape a plan. */
+extern const Flag PLAN_FLAGS[];
+
+/* Sets `options` from those flags, leaving `workers` 0 if not given. False after a usage error. */
+bool job_read_options(Job *job);
+
+/* Settles `workers` and applies --capacity. job_read_graph calls it. */
+bool job_apply_options(Job *job);
 
 /* Reads, expands and completes the graph at `path`, then applies --capacity and --profile. */
 bool job_read_graph(Job *job, const char *path);
 
 /* Plans the graph with `job->options`, and verifies the plan. */
 bool job_plan(Job *job);
+
+/* The same with other options or a changed graph, leaving the job's own plan alone. The caller
+ * frees the result. NULL after an error. */
+Plan *plan_and_verify(const Request *request);
 
 #endif

@@ -5,7 +5,6 @@
 #include "base/arith.h"
 #include "base/identifier.h"
 #include "base/names.h"
-#include "base/random.h"
 
 typedef struct {
     Graph *graph;
@@ -27,14 +26,6 @@ static void give_default_pools(Graph *graph) {
     }
 }
 
-static uint32_t hash_of(const char *text) {
-    uint64_t hash = 0;
-    for (; *text; text++) {
-        hash = mix_bits(hash + (unsigned char)*text);
-    }
-    return (uint32_t)hash;
-}
-
 /* Two ops must not share a kernel by accident. The suffix depends on the op's name alone, so that
  * reordering the ops cannot swap their kernels. */
 static void derive_functions(Graph *graph, Region *scratch) {
@@ -53,7 +44,7 @@ static void derive_functions(Graph *graph, Region *scratch) {
     for (OpId id = 0; id < graph->ops.count; id++) {
         Op *op = &graph->ops.items[id];
         if (is_contested[id] && strcmp(op->fn, op->name) != 0) {
-            op->fn = region_printf(graph->region, "%s_%08x", op->fn, hash_of(op->name));
+            op->fn = region_printf(graph->region, "%s_%08x", op->fn, text_hash(op->name));
         }
     }
 }

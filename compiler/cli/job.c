@@ -1,0 +1,25 @@
+#include "cli/job.h"
+
+#include "cli/load.h"
+#include "expand/complete.h"
+#include "plan/finish.h"
+#include "verify/verify.h"
+
+bool job_read_graph(Job *job, const char *path) {
+    job->graph = load_graph(job->region, path, &job->diag);
+    return job->graph && job_apply_options(job);
+}
+
+Plan *plan_and_verify(const Request *request) {
+    Plan *plan = plan_search(request);
+    if (!plan) {
+        return NULL;
+    }
+    plan_link_ops(plan);
+    return plan;
+}
+
+bool job_plan(Job *job) {
+    job->plan = plan_and_verify(&(Request){job->graph, job->options, NULL, &job->diag});
+    return job->plan != NULL;
+}
