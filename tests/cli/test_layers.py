@@ -1,0 +1,32 @@
+"""Includes point one way."""
+
+import re
+
+import pytest
+from support.tools import ROOT
+
+STAGES = {"read", "expand", "plan", "verify", "emit"}
+MAY_INCLUDE = {
+    "base": set(),
+    "model": {"base"},
+    **{stage: {"base", "model"} for stage in STAGES},
+    "cli": {"base", "model", *STAGES},
+    "tvm": {"base", "model", "cli", "emit", "read"},
+}
+
+
+def included_folders(folder):
+    for path in sorted(folder.rglob("*.[ch]")):
+        for name in re.findall(r'^#include "([^"/]+)/', path.read_text(), re.MULTILINE):
+            yield path, name
+
+
+@pytest.mark.parametrize("folder", sorted(ROOT.glob("compiler/*/")), ids=lambda path: path.name)
+def test_a_layer_includes_only_those_below_it(folder):
+    allowed = MAY_INCLUDE[folder.name] | {folder.name}
+    assert [entry for entry in included_folders(folder) if entry[1] not in allowed] == []
+
+
+def test_the_runtime_includes_nothing_from_the_compiler():
+    forbidden = {*MAY_INCLUDE, "compiler"}
+    assert [entry for entry in included_folders(ROOT / "runtime") if entry[1] in forbidden] == []
