@@ -3,7 +3,9 @@
 #include "base/arith.h"
 #include "emit/json.h"
 #include "emit/labels.h"
+#include "model/peak.h"
 #include "model/report.h"
+#include "model/timeline.h"
 
 typedef struct {
     Json *json;
@@ -73,6 +75,8 @@ static void put_options(Json *json, const Options *options) {
 
 static void put_pools(const Report *report) {
     Json *json = report->json;
+    const Stay *stays = plan_stays(report->scratch, report->plan);
+    const Peak *peaks = plan_peaks(report->scratch, report->plan, stays);
     json_array(json, "pools", JSON_ROWS);
     for (PoolId id = 0; id < report->graph->pools.count; id++) {
         const Pool *pool = &report->graph->pools.items[id];
@@ -81,7 +85,7 @@ static void put_pools(const Report *report) {
         json_text(json, "name", pool->name);
         json_uint(json, "size", use->size);
         json_uint(json, "lower_bound", use->lower_bound);
-        json_uint(json, "peak", use->peak);
+        json_uint(json, "peak", peaks[id].bytes);
         json_bool(json, "proved_least", use->proved_least);
         json_uint(json, "align", use->align);
         if (pool->capacity != UNLIMITED) {
@@ -169,6 +173,10 @@ static void put_ops(const Report *report) {
         if (is_call && report->graph->ops.items[step->op].parts > 1) {
             json_uint(json, "parts", report->graph->ops.items[step->op].parts);
         }
+        if (is_call && report->plan->timeline &&
+            timeline_is_load(report->graph->timeline, step->op)) {
+            json_uint(json, "slack", report->plan->timeline->slack[step->op]);
+        }
         json_end(json);
     }
     json_end(json);
@@ -189,11 +197,18 @@ static void put_edges(const Report *report) {
     json_end(json);
 }
 
+/* A temp that no step touches can have a home by which it passes the end of its pool. */
+static bool lives_in_pool(const Plan *plan, BufferId id) {
+    Address home = plan->homes[id];
+    return home.pool != NO_ID &&
+           home.offset + plan->graph->buffers.items[id].size <= plan->pools[home.pool].size;
+}
+
 static void put_buffers(const Report *report) {
     Json *json = report->json;
     json_array(json, "buffers", JSON_ROWS);
     for (BufferId id = 0; id < report->graph->buffers.count; id++) {
-        if (report->plan->homes[id].pool != NO_ID) {
+        if (lives_in_pool(report->plan, id)) {
             json_object(json, NULL, JSON_INLINE);
             put_buffer_name(report, "name", id);
             put_address(report, report->plan->homes[id]);
