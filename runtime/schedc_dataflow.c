@@ -1,0 +1,139 @@
+/* Dataflow: who brings a step's last arrival runs it, or lists it where idle workers can take it.
+ *
+ * Each step has one word. It counts arrivals, then links the step into a worker's list, and is
+ * zero again once the step is taken. A link is a step plus 1, and 0 ends a list.
+ *
+ * Whoever swaps a link for 0 owns all that hung from it. That one rule serves a worker at the head
+ * of its list and a thief in the middle, and no stale read can mislead either. A step is linked
+ * at most once in a run, so a word that a thief reaches is never a counter. */
+#include "schedc_team.h"
+
+#if SCHEDC_HAS_RMW
+
+typedef struct {
+    SchedcWorker *self;
+    const OpMetadata *ops;
+    uint32_t *words;
+} Flow;
+
+/* Sequentially consistent, since workers sleep until there is a list. That also releases the links
+ * and the predecessors' results to whoever acquires this word or, by way of it, a later link. */
+static void offer(SchedcWorker *self, uint32_t list) {
+    if (list) {
+        SCHEDC_STORE(&self->ready, list, SEQ_CST);
+        schedc_notify(self->team);
+    }
+}
+
+/* Acquire and release: the last arrival must see what every earlier one wrote. */
+static bool is_last_arrival(const Flow *flow, SchedcStep step) {
+    uint32_t arrivals = flow->ops[step].arrivals;
+    if (arrivals <= 1) {
+        return true;
+    }
+    if (SCHEDC_ADD(&flow->words[step], 1, ACQ_REL) != arrivals) {
+        return false;
+    }
+    SCHEDC_STORE(&flow->words[step], 0, RELAXED);
+    return true;
+}
+
+/* Returns the link of the first step that became ready, and lists the others, in order. */
+static uint32_t arrive_at(const Flow *flow, const SchedcStep *steps) {
+    uint32_t kept = 0;
+    uint32_t others = 0;
+    uint32_t *tail = &others;
+    for (; *steps != SCHEDC_END; steps++) {
+        if (!is_last_arrival(flow, *steps)) {
+            continue;
+        }
+        if (kept) {
+            /* Relaxed: nobody can reach these links before `offer`. */
+            SCHEDC_STORE(tail, *steps + 1, RELAXED);
+            tail = &flow->words[*steps];
+        } else {
+            kept = *steps + 1;
+        }
+    }
+    if (others) {
+        SCHEDC_STORE(tail, SCHEDC_SWAP(&flow->self->ready, 0, RELAXED), RELAXED);
+        offer(flow->self, others);
+    }
+    return kept;
+}
+
+/* Takes the list that hangs from `word`: returns its first link, and offers the rest as our own.
+ * Relaxed swaps suffice, since we listed these steps or have acquired a head that led to them. */
+static uint32_t take(const Flow *flow, uint32_t *word) {
+    uint32_t first = SCHEDC_SWAP(word, 0, ACQUIRE);
+    if (first) {
+        offer(flow->self, SCHEDC_SWAP(&flow->words[first - 1], 0, RELAXED));
+    }
+    return first;
+}
+
+/* The word from which the older half of a list hangs, or NULL when the list is empty. */
+static uint32_t *find_middle(const Flow *flow, uint32_t *head) {
+    uint32_t *middle = NULL;
+    uint32_t *trailing = head;
+    uint32_t length = 0;
+    for (uint32_t link = SCHEDC_LOAD(head, SEQ_CST); link;
+         link = SCHEDC_LOAD(&flow->words[link - 1], RELAXED)) {
+        if (length++ & 1) {
+            uint32_t passed = SCHEDC_LOAD(trailing, ACQUIRE);
+            trailing = passed ? &flow->words[passed - 1] : head;
+        }
+        middle = trailing;
+    }
+    return middle;
+}
+
+/* Returns a link, or 0 when the run is over. */
+static uint32_t steal(const Flow *flow, uint32_t goal) {
+    SchedcWorker *self = flow->self;
+    SchedcWorker *victim = self;
+    uint32_t link = 0;
+    while (!link) {
+        victim = schedc_next_worker(victim);
+        if (victim == self) {
+            if (SCHEDC_LOAD(&self->team->arrived, SEQ_CST) == goal) {
+                break;
+            }
+            schedc_idle(self);
+            continue;
+        }
+        uint32_t *middle;
+        while (!link && (middle = find_middle(flow, &victim->ready))) {
+            link = take(flow, middle);
+        }
+    }
+    schedc_resume(self);
+    return link;
+}
+
+void schedc_dataflow_work(SchedcWorker *self, RuntimeState *state) {
+    const StaticSchedule *schedule = state->schedule;
+    const Flow flow = {self, schedule->ops, schedc_words(state)};
+    uint32_t link = self->index ? 0 : arrive_at(&flow, schedule->order);
+    do {
+        uint32_t ends = 0; /* steps with no successor, counted here to spare the shared word */
+        while (link || (link = take(&flow, &self->ready))) {
+            const OpMetadata *op = &flow.ops[link - 1];
+            for (;; op = &flow.ops[op->then]) {
+                schedc_perform(self, state, op);
+                if (!op->then) {
+                    break;
+                }
+            }
+            ends += !op->successors;
+            link = op->successors ? arrive_at(&flow, op->successors) : 0;
+        }
+        /* Sequentially consistent: workers sleep until the goal, which releases every result. */
+        if (ends && SCHEDC_ADD(&self->team->arrived, ends, SEQ_CST) == schedule->goal) {
+            schedc_notify(self->team);
+        }
+        link = steal(&flow, schedule->goal);
+    } while (link);
+}
+
+#endif

@@ -1,0 +1,121 @@
+/* Lanes: each is a fixed list that waits on other lanes' progress. Only loads and stores are used.
+ *
+ * Worker w of n has lanes w, w + n and so on, and turns to the next when one must wait. Every wait
+ * is for an earlier row, so the earliest unfinished row can always run, on any number of workers.
+ *
+ * A lane's progress is the lap plus the number of rows up to its last posted step. The lap grows
+ * by more than that each run, so nothing is ever reset, and differences survive wrapping. */
+#include "schedc_team.h"
+
+typedef struct {
+    SchedcWorker *self;
+    RuntimeState *state;
+    const StaticSchedule *schedule;
+    uint32_t *words;
+    uint32_t lap;
+} Track;
+
+static uint32_t *progress_of(const Track *track, uint32_t lane) {
+    return &track->words[(size_t)lane * SCHEDC_LANE_WORDS];
+}
+
+/* Where the lane's worker left off. No other reads it. */
+static uint32_t *position_of(const Track *track, uint32_t lane) {
+    return progress_of(track, lane) + SCHEDC_LANE_WORDS / 2;
+}
+
+/* Sequentially consistent: workers sleep on it. It also acquires the lane's results. */
+static bool has_passed(const Track *track, uint32_t lane, SchedcStep step) {
+    return (int32_t)(SCHEDC_LOAD(progress_of(track, lane), SEQ_CST) - track->lap - step) > 0;
+}
+
+static bool must_wait(const Track *track, const SchedcLaneEntry *entry) {
+    if (entry->action != SCHEDC_AWAIT) {
+        return !has_passed(track, entry->action, entry->step);
+    }
+    SchedcToken *token = schedc_token(track->state, &track->schedule->ops[entry->step]);
+    return SCHEDC_LOAD(&token->phase, SEQ_CST) == SCHEDC_TOKEN_STARTED;
+}
+
+/* Runs entries until one must wait or the lane ends, and returns that entry.
+ *
+ * A post is only a release, so that the core goes on while the store travels. The notification can
+ * then miss a worker that is just falling asleep; `advance` repeats both in full. */
+static const SchedcLaneEntry *run_entries(const Track *track, const SchedcLaneEntry *entry,
+                                          uint32_t *progress) {
+    for (; entry->action != SCHEDC_END; entry++) {
+        if (entry->action == SCHEDC_RUN || entry->action == SCHEDC_POST) {
+            schedc_perform_any(track->self, track->state, &track->schedule->ops[entry->step]);
+            if (entry->action == SCHEDC_POST) {
+                SCHEDC_STORE(progress, track->lap + entry->step + 1, RELEASE);
+                schedc_notify(track->self->team);
+            }
+        } else if (must_wait(track, entry)) {
+            break;
+        }
+    }
+    return entry;
+}
+
+/* Takes a lane as far as it can go. Returns false if it could not move. */
+static bool advance(const Track *track, uint32_t lane, uint32_t *lanes_left) {
+    uint32_t *position = position_of(track, lane);
+    uint32_t *progress = progress_of(track, lane);
+    const SchedcLaneEntry *first = track->schedule->lanes[lane];
+    const SchedcLaneEntry *from = first + *position;
+    if (from->action == SCHEDC_END ||
+        (from->action != SCHEDC_RUN && from->action != SCHEDC_POST && must_wait(track, from))) {
+        return false;
+    }
+    schedc_resume(track->self);
+    const SchedcLaneEntry *to = run_entries(track, from, progress);
+    *position = (uint32_t)(to - first);
+    bool ended = to->action == SCHEDC_END;
+    *lanes_left -= ended;
+    uint32_t end = track->lap + track->schedule->step_count + 1;
+    SCHEDC_STORE(progress, ended ? end : SCHEDC_LOAD(progress, RELAXED), SEQ_CST);
+    schedc_notify(track->self->team);
+    return true;
+}
+
+static void run_own_lanes(const Track *track) {
+    uint32_t first = track->self->index;
+    uint32_t stride = track->self->team->run_count;
+    uint32_t lane_count = first < stride ? track->schedule->lane_count : 0;
+    uint32_t lanes_left = 0;
+    for (uint32_t lane = first; lane < lane_count; lane += stride) {
+        *position_of(track, lane) = 0;
+        lanes_left++;
+    }
+    while (lanes_left) {
+        bool moved = false;
+        for (uint32_t lane = first; lane < lane_count; lane += stride) {
+            moved |= advance(track, lane, &lanes_left);
+        }
+        if (!moved) {
+            schedc_idle(track->self);
+        }
+    }
+}
+
+void schedc_lanes_work(SchedcWorker *self, RuntimeState *state) {
+    const StaticSchedule *schedule = state->schedule;
+    /* Relaxed: the caller changes the lap only after every worker that has a lane is done. */
+    const Track track = {self, state, schedule, schedc_words(state),
+                         SCHEDC_LOAD(&state->lap, RELAXED)};
+    run_own_lanes(&track);
+    if (self->index == 0) {
+        for (uint32_t lane = 0; lane < schedule->lane_count; lane++) {
+            while (!has_passed(&track, lane, schedule->step_count)) {
+                schedc_idle(self);
+            }
+            schedc_resume(self);
+        }
+        SCHEDC_STORE(&state->lap, track.lap + schedule->step_count + 1, RELAXED);
+    }
+}
+
+void schedc_lanes_complete(RuntimeState *state, const OpMetadata *op) {
+    (void)op;
+    schedc_notify(state->team);
+}

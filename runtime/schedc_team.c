@@ -1,0 +1,199 @@
+/* Opens and closes runs, and puts idle workers to sleep. It uses no atomic read-modify-write. */
+#include "schedc_port.h"
+
+#define HAS_ENGINE(engine) (((SCHEDC_ENGINES) & (engine)) != 0)
+
+/* A helper's presence. The caller may close a run without a helper that never came, but must wait
+ * for one that is inside. */
+enum { OUTSIDE, INSIDE, LEAVING };
+
+void schedc_idle(SchedcWorker *self) {
+    /* Relaxed: only this worker writes its flag. */
+    if (SCHEDC_LOAD(&self->asleep, RELAXED)) {
+        schedc_port_sleep(self);
+        schedc_resume(self);
+    } else if (schedc_port_spin(self)) {
+        self->polls++;
+    } else {
+        /* In this order, so that whoever lowers the team's flag then finds ours. */
+        SCHEDC_STORE(&self->asleep, true, SEQ_CST);
+        SCHEDC_STORE(&self->team->has_sleepers, true, SEQ_CST);
+    }
+}
+
+/* Wakes them all, since a notifier that finds the flag lowered relies on this one. */
+void schedc_wake_sleepers(SchedcTeam *team) {
+    SCHEDC_STORE(&team->has_sleepers, false, SEQ_CST);
+    SchedcWorker *worker = team->caller;
+    do {
+        if (SCHEDC_LOAD(&worker->asleep, SEQ_CST)) {
+            schedc_port_wake(worker);
+        }
+        worker = schedc_next_worker(worker);
+    } while (worker->index);
+}
+
+static void announce(SchedcTeam *team, uint32_t *word, uint32_t value) {
+    SCHEDC_STORE(word, value, SEQ_CST);
+    schedc_notify(team);
+}
+
+static void wait_while(SchedcWorker *self, uint32_t *word, uint32_t value) {
+    while (SCHEDC_LOAD(word, SEQ_CST) == value) {
+        schedc_idle(self);
+    }
+    schedc_resume(self);
+}
+
+void schedc_team_init(SchedcTeam *team, SchedcWorker *caller) {
+    caller->team = team;
+    caller->next = caller;
+    team->caller = caller;
+    team->count = 1;
+}
+
+void schedc_team_enlist(SchedcTeam *team, SchedcWorker *helper) {
+    helper->team = team;
+    helper->index = team->count;
+    helper->next = team->caller->next;
+    /* Release: the record is whole before anyone can walk to it, and linked before it counts. */
+    SCHEDC_STORE(&team->caller->next, helper, RELEASE);
+    SCHEDC_STORE(&team->count, helper->index + 1, RELEASE);
+}
+
+static void work(SchedcWorker *self, RuntimeState *state) {
+    uint32_t engine = state->schedule->engine;
+    (void)engine;
+#if HAS_ENGINE(SCHEDC_DATAFLOW)
+    if (engine == SCHEDC_DATAFLOW) {
+        schedc_dataflow_work(self, state);
+    }
+#endif
+#if HAS_ENGINE(SCHEDC_ORDERED)
+    if (engine == SCHEDC_ORDERED) {
+        schedc_ordered_work(self, state);
+    }
+#endif
+#if HAS_ENGINE(SCHEDC_LEVELS)
+    if (engine == SCHEDC_LEVELS) {
+        schedc_levels_work(self, state);
+    }
+#endif
+#if HAS_ENGINE(SCHEDC_LANES)
+    if (engine == SCHEDC_LANES) {
+        schedc_lanes_work(self, state);
+    }
+#endif
+}
+
+static void route_completions(SchedcTeam *team, uint32_t engine) {
+    (void)team;
+    (void)engine;
+#if HAS_ENGINE(SCHEDC_ORDERED)
+    if (engine == SCHEDC_ORDERED) {
+        team->on_completion = schedc_ordered_complete;
+    }
+#endif
+#if HAS_ENGINE(SCHEDC_LEVELS)
+    if (engine == SCHEDC_LEVELS) {
+        team->on_completion = schedc_levels_complete;
+    }
+#endif
+#if HAS_ENGINE(SCHEDC_LANES)
+    if (engine == SCHEDC_LANES) {
+        team->on_completion = schedc_lanes_complete;
+    }
+#endif
+}
+
+/* The helper stores its presence and then loads the turn; the closing caller stores the turn and
+ * then loads the presence. Sequential consistency makes one of them see the other. */
+static void visit(SchedcWorker *self, uint32_t turn) {
+    SchedcTeam *team = self->team;
+    SCHEDC_STORE(&self->presence, INSIDE, SEQ_CST);
+    if (SCHEDC_LOAD(&team->turn, SEQ_CST) == turn) {
+        work(self, team->state);
+    }
+    announce(team, &self->presence, OUTSIDE);
+}
+
+void schedc_team_serve(SchedcWorker *self) {
+    SchedcTeam *team = self->team;
+    for (;;) {
+        schedc_port_admit(self);
+        uint32_t turn = SCHEDC_LOAD(&team->turn, SEQ_CST);
+        /* Relaxed: it was stored before the turn that we have just acquired. */
+        if (SCHEDC_LOAD(&team->dismissed, RELAXED)) {
+            break;
+        }
+        if (turn & 1) {
+            visit(self, turn);
+        }
+        wait_while(self, &team->turn, turn);
+    }
+    /* Others may still be walking the ring, so the record stays until all have stopped. Release
+     * and acquire order each walk before the end of every record. */
+    SCHEDC_STORE(&self->presence, LEAVING, RELEASE);
+    while (SCHEDC_LOAD(&self->presence, ACQUIRE) == LEAVING) {
+        schedc_port_yield();
+    }
+}
+
+static void run_together(SchedcTeam *team, RuntimeState *state) {
+    SchedcWorker *self = team->caller;
+    /* Relaxed: only callers write the turn, and the port orders them. */
+    uint32_t turn = SCHEDC_LOAD(&team->turn, RELAXED);
+    state->team = team;
+    team->state = state;
+    team->run_count = SCHEDC_LOAD(&team->count, ACQUIRE);
+    team->arrived = 0;
+    team->cursor = 0;
+    announce(team, &team->turn, turn + 1);
+    work(self, state);
+    SCHEDC_STORE(&team->turn, turn + 2, SEQ_CST);
+    for (SchedcWorker *helper = self; (helper = schedc_next_worker(helper)) != self;) {
+        wait_while(self, &helper->presence, INSIDE);
+    }
+}
+
+int32_t schedc_team_run(SchedcTeam *team, const SchedcRequest *request) {
+    const StaticSchedule *schedule = request->schedule;
+    RuntimeState *state = request->state;
+    int32_t refusal = schedc_bind(request);
+    if (refusal) {
+        return refusal;
+    }
+    if (!HAS_ENGINE(schedule->engine)) {
+        return team->caller->next == team->caller ? schedc_run_serially(state) : SCHEDC_ERROR_MODE;
+    }
+    /* The plain dataflow engine is never given async ops. */
+    bool has_async = HAS_ENGINE(~SCHEDC_DATAFLOW) && schedule->async;
+    if (has_async) {
+        route_completions(team, schedule->engine);
+    } else if (schedule->is_chain) {
+        return schedc_run_serially(state);
+    }
+    for (uint32_t round = schedule->rounds; round && !state->stop; round--) {
+        run_together(team, state);
+        if (has_async) {
+            schedule->async->settle(state, schedc_port_yield);
+        }
+    }
+    return schedc_conclude(state);
+}
+
+void schedc_team_dismiss(SchedcTeam *team) {
+    SchedcWorker *self = team->caller;
+    SCHEDC_STORE(&team->dismissed, true, RELAXED);
+    announce(team, &team->turn, SCHEDC_LOAD(&team->turn, RELAXED) + 2);
+    for (SchedcWorker *helper = self->next; helper != self; helper = helper->next) {
+        while (SCHEDC_LOAD(&helper->presence, ACQUIRE) != LEAVING) {
+            schedc_port_yield();
+        }
+    }
+    while (self->next != self) {
+        SchedcWorker *helper = self->next;
+        self->next = helper->next;
+        SCHEDC_STORE(&helper->presence, OUTSIDE, RELEASE);
+    }
+}
