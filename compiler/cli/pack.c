@@ -29,7 +29,7 @@ typedef struct {
     Bytes capacity;
     uint64_t budget;
     bool minimize, validate;
-} Request;
+} Settings;
 
 static bool read_switch(const Arguments *arguments, const char *name, bool *on) {
     static const char *const WORDS[] = {"false", "true", "0", "1", "no", "yes"};
@@ -81,7 +81,7 @@ static bool parse_timeout(const char *text, uint64_t *budget) {
     return true;
 }
 
-static bool read_budget(const Arguments *arguments, Request *request) {
+static bool read_budget(const Arguments *arguments, Settings *settings) {
     static const uint64_t BUDGETS[] = {[EFFORT_FAST] = STEPS_PER_SECOND / 20,
                                        [EFFORT_DEFAULT] = 3 * STEPS_PER_SECOND,
                                        [EFFORT_MAX] = 20 * STEPS_PER_SECOND};
@@ -89,13 +89,13 @@ static bool read_budget(const Arguments *arguments, Request *request) {
     if (!argument_choice(arguments, "effort", EFFORT_NAMES, COUNT_OF(EFFORT_NAMES), &effort)) {
         return false;
     }
-    request->budget = BUDGETS[effort];
+    settings->budget = BUDGETS[effort];
     const char *timeout = argument_text(arguments, "timeout");
     if (timeout && argument_text(arguments, "effort")) {
         usage_error("--timeout and --effort both set the budget; give one of them");
         return false;
     }
-    if (timeout && !parse_timeout(timeout, &request->budget)) {
+    if (timeout && !parse_timeout(timeout, &settings->budget)) {
         usage_error("--timeout takes a duration such as 500ms, 10s, 1m30s or inf, not '%s'",
                     timeout);
         return false;
@@ -103,20 +103,20 @@ static bool read_budget(const Arguments *arguments, Request *request) {
     return true;
 }
 
-static bool read_request(const Arguments *arguments, Request *request) {
+static bool read_settings(const Arguments *arguments, Settings *settings) {
     const char *input = argument_text(arguments, "input");
     const char *output = argument_text(arguments, "output");
     if ((input != NULL) + arguments->operands.count != 1) {
         usage_error("pack takes one file of buffers, as an operand or with --input");
         return false;
     }
-    *request = (Request){.input = input ? input : arguments->operands.items[0],
-                         .output = output ? output : "-",
-                         .capacity = UNLIMITED};
-    return argument_number(arguments, "capacity", 0, INT64_MAX, &request->capacity) &&
-           read_switch(arguments, "minimize_capacity", &request->minimize) &&
-           read_switch(arguments, "validate", &request->validate) &&
-           read_budget(arguments, request);
+    *settings = (Settings){.input = input ? input : arguments->operands.items[0],
+                           .output = output ? output : "-",
+                           .capacity = UNLIMITED};
+    return argument_number(arguments, "capacity", 0, INT64_MAX, &settings->capacity) &&
+           read_switch(arguments, "minimize_capacity", &settings->minimize) &&
+           read_switch(arguments, "validate", &settings->validate) &&
+           read_budget(arguments, settings);
 }
 
 typedef VEC(PackPiece) Pieces;
@@ -133,7 +133,7 @@ static void add_pieces(Region *region, Pieces *pieces, const PackingBuffer *buff
     VEC_PUSH(region, pieces, (PackPiece){lower, buffer->upper, 0, buffer->size});
 }
 
-static PackProblem problem_of(Region *region, const Packing *packing, const Request *request) {
+static PackProblem problem_of(Region *region, const Packing *packing, const Settings *settings) {
     PackItem *items = NEW_ARRAY(region, PackItem, packing->buffer_count);
     Pieces pieces = {0};
     for (uint32_t id = 0; id < packing->buffer_count; id++) {
@@ -143,14 +143,14 @@ static PackProblem problem_of(Region *region, const Packing *packing, const Requ
         items[id] = (PackItem){first, pieces.count - first, buffer->alignment, buffer->fixed,
                                buffer->fixed ? buffer->offset : 0};
     }
-    bool seeks_lowest = request->minimize || request->capacity == UNLIMITED;
+    bool seeks_lowest = settings->minimize || settings->capacity == UNLIMITED;
     return (PackProblem){.items = items,
                          .pieces = pieces.items,
                          .item_count = packing->buffer_count,
                          .piece_count = pieces.count,
-                         .capacity = min_u64(request->capacity, INT64_MAX),
-                         .goal = seeks_lowest ? 0 : request->capacity,
-                         .budget = request->budget,
+                         .capacity = min_u64(settings->capacity, INT64_MAX),
+                         .goal = seeks_lowest ? 0 : settings->capacity,
+                         .budget = settings->budget,
                          .activity = "packing"};
 }
 
@@ -174,16 +174,16 @@ static void report_failure(Diag *diag, const Packing *packing, Bytes capacity,
 }
 
 static ExitStatus run_pack(Job *job) {
-    Request request;
-    if (!read_request(&job->arguments, &request)) {
+    Settings settings;
+    if (!read_settings(&job->arguments, &settings)) {
         return STATUS_USAGE;
     }
-    const Source *source = source_load(job->region, &job->diag, request.input);
+    const Source *source = source_load(job->region, &job->diag, settings.input);
     const Packing *packing = source ? read_packing(job->region, source, &job->diag) : NULL;
     if (!packing || !verify_fixed_offsets(packing, &job->diag)) {
         return STATUS_FAILED;
     }
-    PackProblem problem = problem_of(job->region, packing, &request);
+    PackProblem problem = problem_of(job->region, packing, &settings);
     PackResult result = pack(job->region, &problem);
     progress_clear();
     if (result.outcome != PACK_FITTED) {
@@ -194,12 +194,12 @@ static ExitStatus run_pack(Job *job) {
                         &job->diag)) {
         return STATUS_FAILED;
     }
-    if (request.validate) {
+    if (settings.validate) {
         fprintf(stderr, "valid: height %" PRIu64 ", lower bound %" PRIu64 "%s, %" PRIu64 " steps\n",
                 result.height, result.lower_bound,
                 result.height == result.lower_bound ? " (proved least)" : "", result.steps);
     }
-    emit_packing(outputs_add(&job->outputs, request.output), packing, result.origins);
+    emit_packing(outputs_add(&job->outputs, settings.output), packing, result.origins);
     return STATUS_DONE;
 }
 
