@@ -1,6 +1,7 @@
 #include "base/arith.h"
 #include "base/random.h"
-#include "plan/pack/pack.h"
+#include "base/sort.h"
+#include "plan/pack/pairs.h"
 #include "unit/unit.h"
 
 enum { MOST_PIECES = 3, AMPLE_BUDGET = 200000000 };
@@ -137,4 +138,89 @@ TEST(pack, every_mix_is_valid_on_any_budget) {
         CHECK_EQUAL(result.outcome, PACK_FITTED);
         region_free(region);
     }
+}
+
+/* Tries every origin for every item. */
+static bool fits_by_brute_force(const PackProblem *problem, Bytes *origins, uint32_t id,
+                                Bytes height) {
+    if (id == problem->item_count) {
+        return true;
+    }
+    const PackItem *item = &problem->items[id];
+    Bytes last = item->pinned ? item->pin : height;
+    for (origins[id] = item->pinned ? item->pin : 0;
+         origins[id] <= last && origins[id] + extent_of(problem, id) <= height;
+         origins[id] += item->align) {
+        if (clears_earlier_items(problem, origins, id) &&
+            fits_by_brute_force(problem, origins, id + 1, height)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Pinned and large items first, which spares the brute force most of its work. */
+static PackProblem hardest_first(Region *region, PackProblem problem) {
+    Keyed *order = NEW_ARRAY(region, Keyed, problem.item_count);
+    PackItem *items = NEW_ARRAY(region, PackItem, problem.item_count);
+    for (uint32_t id = 0; id < problem.item_count; id++) {
+        order[id] = (Keyed){problem.items[id].pinned ? 0 : ~extent_of(&problem, id), id};
+    }
+    sort_keyed(order, problem.item_count);
+    for (uint32_t i = 0; i < problem.item_count; i++) {
+        items[i] = problem.items[order[i].id];
+    }
+    problem.items = items;
+    return problem;
+}
+
+TEST(pack, the_least_height_agrees_with_brute_force) {
+    Random random = {2};
+    for (uint32_t round = 0; round < 4000; round++) {
+        Region *region = region_new();
+        Mix mix = {round & 4 ? 4 : 6, 5, round & 4 ? 3 : 4, round & 1, round & 2, round & 4};
+        PackProblem problem = hardest_first(region, random_problem(region, &random, &mix));
+        problem.budget = AMPLE_BUDGET;
+        PackResult result = pack(region, &problem);
+        check_valid(&problem, &result);
+        CHECK_EQUAL(result.lower_bound, result.height);
+        Bytes origins[8];
+        CHECK(result.height == 0 || !fits_by_brute_force(&problem, origins, 0, result.height - 1));
+        problem.capacity = result.height - 1;
+        CHECK(result.height == 0 || pack(region, &problem).outcome == PACK_IMPOSSIBLE);
+        region_free(region);
+    }
+}
+
+/* The heuristics solve most small cases, so here the two exact searches face each other alone, at
+ * every ceiling from one that is easy down to one that is refuted. */
+TEST(pack, the_exact_searches_agree) {
+    Random random = {3};
+    uint32_t refuted = 0;
+    for (uint32_t round = 0; round < 3000; round++) {
+        Region *region = region_new();
+        Mix mix = {9, 4 + round % 7, 3 + round % 9, round & 1, round & 2, false};
+        PackProblem problem = random_problem(region, &random, &mix);
+        Instance instance = instance_from(region, &problem);
+        Descent *descent = descent_new(region, &instance);
+        Bytes origins[PAIRS_SLAB_LIMIT];
+        uint64_t steps = 0;
+        Bytes ceiling = 200;
+        while (ceiling + 1 > instance.least_height &&
+               descent_attempt(descent, &random, ceiling, UNLIMITED, &steps, UNLIMITED) ==
+                   SEARCH_FOUND) {
+            Bytes height = height_of(&instance, descent->outline.origins);
+            CHECK(height <= ceiling);
+            ceiling = min_u64(height, ceiling) - 1;
+        }
+        if (ceiling + 1 > instance.least_height) {
+            CHECK_EQUAL(search_pairs(&instance, ceiling, origins, &steps, UNLIMITED),
+                        SEARCH_REFUTED);
+            CHECK_EQUAL(search_pairs(&instance, ceiling + 1, origins, &steps, UNLIMITED),
+                        SEARCH_FOUND);
+            refuted++;
+        }
+        region_free(region);
+    }
+    CHECK(refuted > 1000);
 }

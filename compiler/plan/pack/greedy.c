@@ -16,9 +16,8 @@ typedef struct {
 } Recipe;
 
 static const Recipe RECIPES[] = {
-    {BY_LENGTH, BY_SIZE, true},  {BY_SIZE, BY_LENGTH, false}, {BY_AREA, BY_SIZE, true},
-    {BY_SIZE, BY_START, false},  {BY_AREA, BY_SIZE, false},   {BY_SIZE, BY_LENGTH, true},
-    {BY_LENGTH, BY_SIZE, false}, {BY_START, BY_SIZE, false},
+    {BY_AREA, BY_SIZE, true},   {BY_SIZE, BY_LENGTH, false}, {BY_LENGTH, BY_SIZE, true},
+    {BY_SIZE, BY_START, false}, {BY_SIZE, BY_LENGTH, true},  {BY_START, BY_SIZE, false},
 };
 enum { RECIPES_ALWAYS_TRIED = 2 };
 

@@ -1,7 +1,7 @@
 #include "plan/pack/pack.h"
 
 #include "plan/pack/bound.h"
-#include "plan/pack/greedy.h"
+#include "plan/pack/improve.h"
 
 static PackOutcome outcome_of(const Packer *packer) {
     Bytes highest_of_use = min_u64(packer->problem->capacity, UINT64_MAX - 1);
@@ -29,6 +29,9 @@ static void search(Packer *packer) {
     packer->loads = bound.loads;
     Greedy greedy = greedy_new(packer);
     greedy_try_orders(&greedy);
+    if (!packer_is_done(packer)) {
+        improve_packing(&greedy);
+    }
 }
 
 PackResult pack(Region *region, const PackProblem *problem) {
