@@ -4,10 +4,14 @@
 #include "emit/depfile.h"
 #include "emit/npu_plan.h"
 #include "emit/report.h"
+#include "emit/view/view.h"
 
 static const Flag FLAGS[] = {
     {"output", 'o', "FILE.c", "Write the tables, and FILE.gen.h beside them"},
     {"report", 0, "FILE", "Write the plan as JSON"},
+    {"html", 0, "FILE", "Write a page with the timeline, memory map and graph"},
+    {"trace", 0, "FILE", "Write the planned run as a Chrome trace, for Perfetto"},
+    {"dot", 0, "FILE", "Write the graph for Graphviz"},
     {"npu-plan", 0, "DIR", "Write schedule.txt, memory.txt and spill.txt"},
     {"contest-names", 0, NULL, "Name those files <case>_schedule.txt and so on"},
     {"depfile", 0, "FILE", "Write a make rule for the outputs"},
@@ -19,7 +23,8 @@ static const Flag FLAGS[] = {
 static const struct {
     const char *flag;
     void (*emit)(FILE *stream, const Plan *plan);
-} VIEWS[] = {{"report", emit_report}};
+} VIEWS[] = {
+    {"report", emit_report}, {"html", emit_html}, {"trace", emit_trace}, {"dot", emit_dot}};
 
 static bool asks_for_output(const Arguments *given) {
     bool asks = argument_text(given, "output") || argument_text(given, "npu-plan") ||

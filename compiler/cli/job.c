@@ -16,6 +16,13 @@ Plan *plan_and_verify(const Request *request) {
         return NULL;
     }
     plan_link_ops(plan);
+    if (!verify_plan(plan, request->diag)) {
+        diag_error(request->diag, NO_POSITION,
+                   "internal error: the plan failed verification, so nothing is written; please "
+                   "report this with the input and the options");
+        plan_free(plan);
+        return NULL;
+    }
     return plan;
 }
 

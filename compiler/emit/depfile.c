@@ -50,5 +50,12 @@ bool emit_depfile(Outputs *outputs, const char *path, Diag *diag) {
         }
     }
     fputc('\n', stream);
+    /* An empty rule for each input, so that make goes on when one is renamed. */
+    for (uint32_t i = 0; ok && i < diag->sources.count; i++) {
+        if (strcmp(diag->sources.items[i]->path, "-") != 0) {
+            print_path(stream, diag->sources.items[i]->path, true, diag);
+            fputs(":\n", stream);
+        }
+    }
     return ok;
 }
