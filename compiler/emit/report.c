@@ -13,10 +13,8 @@ typedef struct {
     const Plan *plan;
     const Graph *graph;
     const char **steps, **lanes; /* their labels */
+    bool is_whole;               /* false for the summary */
 } Report;
-
-static const char *const ACCESS_NAMES[] = {
-    [ACCESS_READ] = "read", [ACCESS_WRITE] = "write", [ACCESS_UPDATE] = "update"};
 
 /* In `ops` and `edges`, an op's first part stands for the whole of it. */
 static const char *op_label(const Report *report, StepId id) {
@@ -48,7 +46,9 @@ static void put_figures(const Report *report) {
     const Plan *plan = report->plan;
     Json *json = report->json;
     json_uint(json, "version", REPORT_VERSION);
-    json_text(json, "name", report->graph->name);
+    if (report->is_whole) {
+        json_text(json, "name", report->graph->name);
+    }
     json_uint(json, "makespan", plan->makespan);
     json_uint(json, "makespan_lower_bound", plan->makespan_lower_bound);
     json_uint(json, "traffic", plan->traffic);
@@ -88,7 +88,7 @@ static void put_pools(const Report *report) {
         json_uint(json, "peak", peaks[id].bytes);
         json_bool(json, "proved_least", use->proved_least);
         json_uint(json, "align", use->align);
-        if (pool->capacity != UNLIMITED) {
+        if (pool->capacity != UNLIMITED && report->is_whole) {
             json_uint(json, "capacity", pool->capacity);
         }
         json_end(json);
@@ -292,7 +292,7 @@ static void put_placements(const Report *report) {
     json_end(json);
 }
 
-void emit_report(FILE *stream, const Plan *plan) {
+static void put_report(FILE *stream, const Plan *plan, bool is_whole) {
     Region *scratch = region_new();
     Json json = {.stream = stream};
     Report report = {.json = &json,
@@ -300,17 +300,28 @@ void emit_report(FILE *stream, const Plan *plan) {
                      .plan = plan,
                      .graph = plan->graph,
                      .steps = step_labels(scratch, plan),
-                     .lanes = lane_labels(scratch, plan)};
+                     .lanes = lane_labels(scratch, plan),
+                     .is_whole = is_whole};
     json_object(&json, NULL, JSON_ROWS);
     put_figures(&report);
     put_options(&json, &plan->options);
     put_pools(&report);
     put_units(&report);
     put_ops(&report);
-    put_edges(&report);
-    put_buffers(&report);
-    put_steps(&report);
-    put_placements(&report);
+    if (is_whole) {
+        put_edges(&report);
+        put_buffers(&report);
+        put_steps(&report);
+        put_placements(&report);
+    }
     json_end(&json);
     region_free(scratch);
+}
+
+void emit_report(FILE *stream, const Plan *plan) {
+    put_report(stream, plan, true);
+}
+
+void emit_report_summary(FILE *stream, const Plan *plan) {
+    put_report(stream, plan, false);
 }

@@ -9,4 +9,8 @@
 /* The plan has been through plan_link_ops. */
 void emit_report(FILE *stream, const Plan *plan);
 
+/* Only the members that follow from the rest, so that a stored report can be checked against them.
+ */
+void emit_report_summary(FILE *stream, const Plan *plan);
+
 #endif

@@ -6,6 +6,8 @@
 
 enum { REPORT_VERSION = 1 };
 
+extern const char *const ACCESS_NAMES[ACCESS_UPDATE + 1];
+
 /* Where an operand is when its step gives no address: the buffer's home, or the caller's memory. */
 static inline Address home_address(const Plan *plan, BufferId buffer) {
     return plan->homes[buffer].pool != NO_ID

@@ -62,14 +62,22 @@ static Stage *const STAGES[] = {check_shape,    check_storage,    map_memory,
                                 check_operands, check_bytes,      check_order,
                                 check_timing,   check_placements, check_links};
 
-bool verify_plan(const Plan *plan, Diag *diag) {
+static bool run_stages(const Plan *plan, Diag *diag, size_t count) {
     uint32_t errors = diag->error_count;
     Check check = {.region = region_new(), .plan = plan, .graph = plan->graph, .diag = diag};
-    for (size_t i = 0; i < COUNT_OF(STAGES) && diag->error_count == errors; i++) {
+    for (size_t i = 0; i < count && diag->error_count == errors; i++) {
         Region *scratch = region_new();
         STAGES[i](&check, scratch);
         region_free(scratch);
     }
     region_free(check.region);
     return diag->error_count == errors;
+}
+
+bool verify_plan(const Plan *plan, Diag *diag) {
+    return run_stages(plan, diag, COUNT_OF(STAGES));
+}
+
+bool verify_shape(const Plan *plan, Diag *diag) {
+    return run_stages(plan, diag, 1);
 }

@@ -1,0 +1,11 @@
+/* A plan that was stored as a report, for the commands that take one with its graph. */
+#ifndef SCHEDC_CLI_STORED_H
+#define SCHEDC_CLI_STORED_H
+
+#include "cli/job.h"
+
+/* Reads the report as a plan of `job->graph`, and checks the plan and all that the report says of
+ * it. The plan lives in the job's region. NULL after errors. */
+const Plan *load_stored_plan(Job *job, const char *path);
+
+#endif
