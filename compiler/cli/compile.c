@@ -4,6 +4,7 @@
 #include "emit/depfile.h"
 #include "emit/npu_plan.h"
 #include "emit/report.h"
+#include "emit/tables.h"
 #include "emit/view/view.h"
 
 static const Flag FLAGS[] = {
@@ -37,6 +38,10 @@ static bool asks_for_output(const Arguments *given) {
 
 static bool emit_outputs(Job *job) {
     const Arguments *given = &job->arguments;
+    const char *tables = argument_text(given, "output");
+    if (tables && !emit_tables(&job->outputs, job->plan, tables, &job->diag)) {
+        return false;
+    }
     for (size_t i = 0; i < COUNT_OF(VIEWS); i++) {
         const char *path = argument_text(given, VIEWS[i].flag);
         if (path) {

@@ -3,6 +3,8 @@
 #include "cli/load.h"
 #include "expand/complete.h"
 #include "plan/finish.h"
+#include "plan/lanes.h"
+#include "verify/lanes.h"
 #include "verify/verify.h"
 
 bool job_read_graph(Job *job, const char *path) {
@@ -16,7 +18,8 @@ Plan *plan_and_verify(const Request *request) {
         return NULL;
     }
     plan_link_ops(plan);
-    if (!verify_plan(plan, request->diag)) {
+    plan_lanes(plan);
+    if (!verify_plan(plan, request->diag) || !verify_lanes(plan, request->diag)) {
         diag_error(request->diag, NO_POSITION,
                    "internal error: the plan failed verification, so nothing is written; please "
                    "report this with the input and the options");

@@ -1,5 +1,4 @@
-/* Kernels are plain C functions. The graph has no `includes`, so the header declares them. */
-#include "sched.gen.h"
+#include "kernels.h"
 
 static int32_t add(const void *from, int32_t amount, void *to) {
     *(int32_t *)to = *(const int32_t *)from + amount;
