@@ -29,7 +29,7 @@ CLI_OBJECTS := $(call objects_of,$(call sources_in,compiler/cli))
 LAYER_LIBRARY := $(BUILD)/libcompiler.a
 SCHEDC := $(BUILD)/schedc
 
-.PHONY: all clean
+.PHONY: all clean bench
 .DELETE_ON_ERROR:
 
 all: $(SCHEDC)
@@ -44,6 +44,14 @@ $(LAYER_LIBRARY): $(LAYER_OBJECTS)
 $(BUILD)/compiler/%.o: compiler/%.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(COMPILER_CPPFLAGS) $(CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# Prints every figure in docs/benchmarks.md. BENCH=growth runs one script.
+BENCH ?= $(basename $(notdir $(sort $(wildcard tests/bench/*.py))))
+bench: all
+	@for name in $(BENCH); do \
+	    echo "== $$name"; \
+	    SCHEDC_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) tests/bench/$$name.py || exit; \
+	done
 
 clean:
 	rm -rf $(BUILD)

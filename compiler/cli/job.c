@@ -4,6 +4,7 @@
 #include "expand/complete.h"
 #include "plan/finish.h"
 #include "plan/lanes.h"
+#include "read/report.h"
 #include "verify/lanes.h"
 #include "verify/verify.h"
 
@@ -30,6 +31,14 @@ Plan *plan_and_verify(const Request *request) {
 }
 
 bool job_plan(Job *job) {
-    job->plan = plan_and_verify(&(Request){job->graph, job->options, NULL, &job->diag});
+    Request request = {job->graph, job->options, .diag = &job->diag};
+    const char *previous = argument_text(&job->arguments, "previous");
+    if (previous) {
+        request.previous = read_previous(job->region, previous, &job->diag);
+        if (!request.previous) {
+            return false;
+        }
+    }
+    job->plan = plan_and_verify(&request);
     return job->plan != NULL;
 }
