@@ -20,13 +20,23 @@ static uint32_t *find_starts(Region *region, const Dag *dag, EdgeEnd end) {
     return starts;
 }
 
-static Edge *sort_edges(Region *scratch, const Dag *dag, EdgeEnd end) {
+static bool is_sorted(const Dag *dag) {
+    for (uint32_t i = 1; i < dag->edge_count; i++) {
+        const Edge *before = &dag->edges[i - 1], *edge = &dag->edges[i];
+        if (before->to > edge->to || (before->to == edge->to && before->from > edge->from)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Stable, and into `sorted`. */
+static void sort_edges(Region *scratch, Dag *dag, EdgeEnd end, Edge *sorted) {
     uint32_t *next = find_starts(scratch, dag, end);
-    Edge *sorted = NEW_ARRAY(scratch, Edge, dag->edge_count);
     for (uint32_t i = 0; i < dag->edge_count; i++) {
         sorted[next[end_of(&dag->edges[i], end)]++] = dag->edges[i];
     }
-    return sorted;
+    dag->edges = sorted;
 }
 
 static uint32_t drop_repeats(Edge *edges, uint32_t count) {
@@ -45,10 +55,13 @@ static uint32_t drop_repeats(Edge *edges, uint32_t count) {
 Dag dag_new(Region *region, uint32_t step_count, const Edge *edges, uint32_t edge_count) {
     Region *scratch = region_new();
     Dag dag = {.step_count = step_count, .edge_count = edge_count, .edges = edges};
-    dag.edges = sort_edges(scratch, &dag, BY_FROM);
-    Edge *sorted = sort_edges(scratch, &dag, BY_TO);
+    Edge *sorted = COPY_ARRAY(region, edges, edge_count);
+    if (!is_sorted(&dag)) {
+        sort_edges(scratch, &dag, BY_FROM, NEW_ARRAY(scratch, Edge, edge_count));
+        sort_edges(scratch, &dag, BY_TO, sorted);
+    }
+    dag.edges = sorted;
     dag.edge_count = drop_repeats(sorted, edge_count);
-    dag.edges = COPY_ARRAY(region, sorted, dag.edge_count);
     dag.first_edge = find_starts(region, &dag, BY_TO);
     dag.first_successor = find_starts(region, &dag, BY_FROM);
 

@@ -106,17 +106,21 @@ Dag reduce_edges(Region *region, const Dag *dag) {
     Ancestry ancestry = ancestry_new(scratch, dag);
     Forest forest = forest_new(scratch, dag);
     Edge *kept = NEW_ARRAY(scratch, Edge, dag->edge_count);
-    uint32_t kept_count = 0;
+    bool *is_implied = NEW_ARRAY(scratch, bool, dag->edge_count);
     for (StepId step = 0; step < dag->step_count; step++) {
         clear_row(&ancestry, ancestry.ranks[step]);
         /* Only a later predecessor can imply an earlier one. */
         for (uint32_t i = dag->first_edge[step + 1]; i-- > dag->first_edge[step];) {
             const Edge *edge = &dag->edges[i];
-            bool is_along_tree =
-                edge->from != parent_of(dag, step) && descends_from(&forest, step, edge->from);
-            if (!learn_edge(&ancestry, edge) && !is_along_tree) {
-                kept[kept_count++] = *edge;
-            }
+            is_implied[i] =
+                learn_edge(&ancestry, edge) ||
+                (edge->from != parent_of(dag, step) && descends_from(&forest, step, edge->from));
+        }
+    }
+    uint32_t kept_count = 0;
+    for (uint32_t i = 0; i < dag->edge_count; i++) {
+        if (!is_implied[i]) {
+            kept[kept_count++] = dag->edges[i];
         }
     }
     Dag reduced = dag_new(region, dag->step_count, kept, kept_count);
