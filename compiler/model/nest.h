@@ -109,9 +109,10 @@ typedef struct {
     /* Derived. */
     int64_t tiles[NEST_LOOP_LIMIT];
     uint64_t tile_count;
-    uint64_t pes[NEST_SPACE_LIMIT]; /* 1 for a dimension that it lacks */
-    Route routes[NEST_GROUP_LIMIT]; /* by group */
-    Bytes bytes;                    /* of all modules' buffers */
+    uint64_t pes[NEST_SPACE_LIMIT];     /* 1 for a dimension that it lacks */
+    Route routes[NEST_GROUP_LIMIT];     /* by group */
+    LoopId step_order[NEST_LOOP_LIMIT]; /* of a streaming PE's loops, outermost first */
+    Bytes bytes;                        /* of all modules' buffers */
     Blocking blocking;
 } Design;
 
@@ -192,7 +193,7 @@ struct Nest {
 
     VEC(Candidate) candidates;
     Design design;
-    VEC(Module) modules; /* each after those that feed it, tokens aside */
+    VEC(Module) modules; /* those that feed the PEs, the PEs, then those that take results */
     VEC(Stream) streams;
     Rounds rounds;
     SlotTrial trials[2];
@@ -223,6 +224,16 @@ static inline const Array *nest_array(const Nest *nest, uint32_t group) {
 
 static inline uint64_t design_pe_count(const Design *design) {
     return design->pes[0] * design->pes[1];
+}
+
+/* A streaming PE takes `simd` iterations of one loop in each step. */
+static inline int64_t design_steps(const Nest *nest, const Design *design, LoopId loop) {
+    int64_t lanes = loop == nest->simd_loop ? design->simd : 1;
+    return (design->share[loop] + lanes - 1) / lanes;
+}
+
+static inline Bytes window_bytes(const Nest *nest, const Design *design, uint32_t group) {
+    return design->routes[group].cells * SCALAR_SIZES[nest_array(nest, group)->type];
 }
 
 static inline bool route_flows(const Route *route) {
