@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/stale.h"
 #include "emit/depfile.h"
+#include "emit/hls/hls.h"
 #include "emit/npu_plan.h"
 #include "emit/report.h"
 #include "emit/tables.h"
@@ -15,6 +16,7 @@ static const Flag FLAGS[] = {
     {"dot", 0, "FILE", "Write the graph for Graphviz"},
     {"npu-plan", 0, "DIR", "Write schedule.txt, memory.txt and spill.txt"},
     {"contest-names", 0, NULL, "Name those files <case>_schedule.txt and so on"},
+    {"hls", 0, "FILE.cpp", "Write a loop nest as HLS C++, with a test bench"},
     {"depfile", 0, "FILE", "Write a make rule for the outputs"},
     {"check", 0, NULL, "Write nothing; fail if the outputs are stale"},
     {0},
@@ -47,6 +49,10 @@ static bool emit_outputs(Job *job) {
         if (path) {
             VIEWS[i].emit(outputs_add(&job->outputs, path), job->plan);
         }
+    }
+    const char *hls = argument_text(given, "hls");
+    if (hls && !emit_hls(&job->outputs, job->plan, hls, &job->diag)) {
+        return false;
     }
     const char *folder = argument_text(given, "npu-plan");
     bool contest_names = argument_text(given, "contest-names") != NULL;

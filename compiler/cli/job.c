@@ -9,7 +9,7 @@
 #include "verify/verify.h"
 
 bool job_read_graph(Job *job, const char *path) {
-    job->graph = load_graph(job->region, path, &job->diag);
+    job->graph = load_graph(job->region, path, job->options.workers, &job->diag);
     return job->graph && job_apply_options(job);
 }
 

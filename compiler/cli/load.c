@@ -4,33 +4,46 @@
 #include <strings.h>
 
 #include "expand/complete.h"
+#include "expand/nest/nest.h"
+#include "plan/slots.h"
 #include "read/description.h"
+#include "read/nest.h"
 #include "read/npu.h"
 
-static Graph *read_graph(Region *region, const Node *root, Diag *diag) {
+static bool expand(Graph *graph, const Node *root, Diag *diag) {
+    const Node *nest = tree_member(root, "nest");
+    return !nest ||
+           (read_nest(graph, nest, diag) && expand_nest(graph, diag) && measure_slots(graph, diag));
+}
+
+static Graph *read_graph(Region *region, const Node *root, uint32_t workers, Diag *diag) {
     if (is_npu_json(root)) {
         return read_npu_json(region, root, diag);
     }
-    return read_description(region, root, diag);
+    Graph *graph = read_description(region, root, diag);
+    if (graph && workers) {
+        graph->workers = workers;
+    }
+    return graph && expand(graph, root, diag) ? graph : NULL;
 }
 
 static Graph *complete(Graph *graph, Diag *diag) {
     return graph && graph_complete(graph, diag) ? graph : NULL;
 }
 
-Graph *load_source(Region *region, const Source *source, Diag *diag) {
+Graph *load_source(Region *region, const Source *source, uint32_t workers, Diag *diag) {
     Region *tree = region_new();
     const Node *root = tree_read(tree, source, diag);
-    Graph *graph = root ? read_graph(region, root, diag) : NULL;
+    Graph *graph = root ? read_graph(region, root, workers, diag) : NULL;
     region_free(tree);
     return complete(graph, diag);
 }
 
-Graph *load_graph(Region *region, const char *path, Diag *diag) {
+Graph *load_graph(Region *region, const char *path, uint32_t workers, Diag *diag) {
     const char *extension = strrchr(path, '.');
     if (extension && strcasecmp(extension, ".csv") == 0) {
         return complete(read_npu_csv(region, path, diag), diag);
     }
     const Source *source = source_load(region, diag, path);
-    return source ? load_source(region, source, diag) : NULL;
+    return source ? load_source(region, source, workers, diag) : NULL;
 }

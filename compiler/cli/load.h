@@ -5,10 +5,11 @@
 #include "base/diag.h"
 #include "model/graph.h"
 
-/* NULL after errors. */
-Graph *load_graph(Region *region, const char *path, Diag *diag);
+/* `workers`, unless it is 0, replaces the description's, which a loop nest is designed for.
+ * NULL after errors. */
+Graph *load_graph(Region *region, const char *path, uint32_t workers, Diag *diag);
 
 /* The same for JSON or YAML that is already in memory. */
-Graph *load_source(Region *region, const Source *source, Diag *diag);
+Graph *load_source(Region *region, const Source *source, uint32_t workers, Diag *diag);
 
 #endif

@@ -59,6 +59,9 @@ bool job_read_options(Job *job) {
         .order_only = objective == OBJECTIVE_PEAK && argument_text(given, "npu-plan"),
         .max_traffic = max_traffic,
     };
+    if (job->options.keep_order) {
+        job->options.workers = 1;
+    }
     return ok && check_capacities(job);
 }
 
@@ -77,9 +80,7 @@ static PoolId find_pool(Job *job, const char *name) {
 }
 
 bool job_apply_options(Job *job) {
-    if (job->options.keep_order) {
-        job->options.workers = 1;
-    } else if (job->options.workers == 0) {
+    if (job->options.workers == 0) {
         job->options.workers = job->graph->workers;
     }
     for (uint32_t i = 0; i < job->arguments.flags.count; i++) {
