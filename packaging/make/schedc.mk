@@ -1,0 +1,36 @@
+# schedc in a GNU make (4.3 or later) build:
+#
+#   include $(shell pkg-config --variable=makefile schedc)
+#   app: main.c sched.c $(SCHEDC_SOURCES) | sched.gen.h
+#   	$(CC) $(SCHEDC_CFLAGS) -o $@ $^ $(SCHEDC_LIBS)
+#   $(call schedc_generate,sched.c,graph.yaml,--workers 2)
+
+# This file lies one folder below the runtime's parent, installed or in the source tree.
+schedc_home := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
+
+SCHEDC ?= $(firstword $(wildcard $(schedc_home)/build/schedc) \
+                      $(abspath $(wildcard $(schedc_home)/../../bin/schedc)) schedc)
+
+# The name of a file in the runtime's ports folder, or `none` for serial runs only.
+SCHEDC_PORT ?= pthreads
+
+SCHEDC_RUNTIME := $(schedc_home)/runtime
+schedc_port_sources = $(or $(wildcard $(SCHEDC_RUNTIME)/ports/$(SCHEDC_PORT)*.c), \
+    $(error SCHEDC_PORT: there is no port '$(SCHEDC_PORT)' in $(SCHEDC_RUNTIME)/ports))
+SCHEDC_SOURCES = $(sort $(wildcard $(SCHEDC_RUNTIME)/*.c) \
+                        $(if $(filter none,$(SCHEDC_PORT)),,$(schedc_port_sources)))
+SCHEDC_CFLAGS = -I$(SCHEDC_RUNTIME) -I$(SCHEDC_RUNTIME)/ports $(SCHEDC_LIBS)
+SCHEDC_LIBS = $(if $(filter pthreads,$(SCHEDC_PORT)),-pthread)
+
+# $(call schedc_generate,OUTPUT.c,GRAPH[,OPTIONS]) adds the rule for OUTPUT.c and OUTPUT.gen.h.
+schedc_generate = $(eval $(call schedc_rule,$(basename $(strip $1)),$2,$3))
+
+# The makefile is a prerequisite because it holds the options. The rule never becomes the default.
+define schedc_rule
+schedc_goal := $$(.DEFAULT_GOAL)
+$1.c $1.gen.h &: $2 $(wildcard $(SCHEDC)) $(firstword $(MAKEFILE_LIST))
+	@mkdir -p $(dir $1)
+	$$(SCHEDC) $2 -o $1.c --depfile $1.gen.d $$(SCHEDC_FLAGS) $3
+-include $1.gen.d
+.DEFAULT_GOAL := $$(schedc_goal)
+endef
