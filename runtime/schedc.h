@@ -40,7 +40,7 @@ typedef struct {
 #define SCHEDC_WORKERS_BYTES 2048
 #else
 #define SCHEDC_LINE 4
-#define SCHEDC_WORKERS_BYTES 256
+#define SCHEDC_WORKERS_BYTES 272
 #endif
 
 typedef struct SchedcRequest SchedcRequest;
@@ -68,6 +68,10 @@ void schedc_worker_main(SchedcWorkers *workers);
 
 /* How many workers the next run will have, the caller included. */
 uint32_t schedc_workers_count(SchedcWorkers *workers);
+
+/* The pthreads port times runs, and keeps them on the calling thread while that is faster. With
+ * `enabled` 0, every run uses every worker. */
+void schedc_workers_pace(SchedcWorkers *workers, int enabled);
 
 /* Ends an async op. Call it once for each kernel call that returns 0, from any thread, interrupt or
  * signal handler, or from the kernel itself. */

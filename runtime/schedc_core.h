@@ -6,18 +6,47 @@
 
 #include "schedc_tables.h"
 
+/* -DSCHEDC_ONE_WORKER, for a part with one core, leaves out all that only helpers need. */
+#ifdef SCHEDC_ONE_WORKER
+#define SCHEDC_HAS_HELPERS 0
+#else
+#define SCHEDC_HAS_HELPERS 1
+#endif
+
 /* Shared words are plain integers, so that the public headers need no <stdatomic.h>, and are
- * reached only through these. Each use names its order: RELAXED, ACQUIRE, RELEASE or SEQ_CST. */
-#define SCHEDC_LOAD(word, order) __atomic_load_n((word), __ATOMIC_##order)
-#define SCHEDC_STORE(word, value, order) __atomic_store_n((word), (value), __ATOMIC_##order)
+ * reached only through the macros below. Each use names its order: RELAXED, ACQUIRE, RELEASE,
+ * ACQ_REL or SEQ_CST. One core sees its own accesses in order, interrupts included, so there only
+ * the compiler is held back. */
+#if SCHEDC_HAS_HELPERS
+#define SCHEDC_ATOMIC(order, operation, ...) operation(__VA_ARGS__, order)
+#else
+#define SCHEDC_ATOMIC(order, operation, ...)                                                       \
+    __extension__({                                                                                \
+        __attribute__((cleanup(schedc_hold_compiler))) char fence = 0;                             \
+        schedc_hold_compiler(&fence);                                                              \
+        operation(__VA_ARGS__, __ATOMIC_RELAXED);                                                  \
+    })
+
+static inline void schedc_hold_compiler(const char *unused) {
+    (void)unused;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+#endif
+
+#define SCHEDC_LOAD(word, order) SCHEDC_ATOMIC(__ATOMIC_##order, __atomic_load_n, word)
+#define SCHEDC_STORE(word, value, order)                                                           \
+    SCHEDC_ATOMIC(__ATOMIC_##order, __atomic_store_n, word, value)
 
 /* Cores such as the Cortex-M0 have no atomic read-modify-write. */
 #if __GCC_ATOMIC_INT_LOCK_FREE == 2
 #define SCHEDC_HAS_RMW 1
-#define SCHEDC_SWAP(word, value, order) __atomic_exchange_n((word), (value), __ATOMIC_##order)
-#define SCHEDC_ADD(word, value, order) __atomic_add_fetch((word), (value), __ATOMIC_##order)
-#define SCHEDC_OR(word, bits, order) __atomic_fetch_or((word), (bits), __ATOMIC_##order)
-#define SCHEDC_AND(word, bits, order) __atomic_fetch_and((word), (bits), __ATOMIC_##order)
+#define SCHEDC_SWAP(word, value, order)                                                            \
+    SCHEDC_ATOMIC(__ATOMIC_##order, __atomic_exchange_n, word, value)
+#define SCHEDC_ADD(word, value, order)                                                             \
+    SCHEDC_ATOMIC(__ATOMIC_##order, __atomic_add_fetch, word, value)
+#define SCHEDC_OR(word, bits, order) SCHEDC_ATOMIC(__ATOMIC_##order, __atomic_fetch_or, word, bits)
+#define SCHEDC_AND(word, bits, order)                                                              \
+    SCHEDC_ATOMIC(__ATOMIC_##order, __atomic_fetch_and, word, bits)
 #define SCHEDC_REPLACE(word, expected, value, order)                                               \
     __atomic_compare_exchange_n((word), (expected), (value), false, __ATOMIC_##order,              \
                                 __ATOMIC_RELAXED)
@@ -38,9 +67,6 @@ struct SchedcAsync {
 
 /* Checks the request's memory and makes it the instance's. Returns 0 or the reason for refusal. */
 int32_t schedc_bind(const SchedcRequest *request);
-
-/* Runs a bound instance's rows in order, on this thread. */
-int32_t schedc_run_serially(RuntimeState *state);
 
 /* Turns `state->stop` into the instance's failure, and returns the run's result. */
 int32_t schedc_conclude(RuntimeState *state);

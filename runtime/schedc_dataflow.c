@@ -8,7 +8,7 @@
  * at most once in a run, so a word that a thief reaches is never a counter. */
 #include "schedc_team.h"
 
-#if SCHEDC_HAS_RMW
+#if SCHEDC_HAS_RMW && SCHEDC_HAS_HELPERS
 
 typedef struct {
     SchedcWorker *self;
@@ -114,7 +114,7 @@ static uint32_t steal(const Flow *flow, uint32_t goal) {
 void schedc_dataflow_work(SchedcWorker *self, RuntimeState *state) {
     const StaticSchedule *schedule = state->schedule;
     const Flow flow = {self, schedule->ops, schedc_words(state)};
-    uint32_t link = self->index ? 0 : arrive_at(&flow, schedule->order);
+    uint32_t link = schedc_is_caller(self) ? arrive_at(&flow, schedule->order) : 0;
     do {
         uint32_t ends = 0; /* steps with no successor, counted here to spare the shared word */
         while (link || (link = take(&flow, &self->ready))) {

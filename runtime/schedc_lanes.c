@@ -46,7 +46,7 @@ static const SchedcLaneEntry *run_entries(const Track *track, const SchedcLaneEn
     for (; entry->action != SCHEDC_END; entry++) {
         if (entry->action == SCHEDC_RUN || entry->action == SCHEDC_POST) {
             schedc_perform_any(track->self, track->state, &track->schedule->ops[entry->step]);
-            if (entry->action == SCHEDC_POST) {
+            if (!SCHEDC_HAS_HELPERS || entry->action == SCHEDC_POST) {
                 SCHEDC_STORE(progress, track->lap + entry->step + 1, RELEASE);
                 schedc_notify(track->self->team);
             }
@@ -61,26 +61,25 @@ static const SchedcLaneEntry *run_entries(const Track *track, const SchedcLaneEn
 static bool advance(const Track *track, uint32_t lane, uint32_t *lanes_left) {
     uint32_t *position = position_of(track, lane);
     uint32_t *progress = progress_of(track, lane);
-    const SchedcLaneEntry *first = track->schedule->lanes[lane];
-    const SchedcLaneEntry *from = first + *position;
-    if (from->action == SCHEDC_END ||
-        (from->action != SCHEDC_RUN && from->action != SCHEDC_POST && must_wait(track, from))) {
+    const SchedcLaneEntry *from = track->schedule->lanes[lane] + *position;
+    const SchedcLaneEntry *to = run_entries(track, from, progress);
+    if (to == from) {
         return false;
     }
-    schedc_resume(track->self);
-    const SchedcLaneEntry *to = run_entries(track, from, progress);
-    *position = (uint32_t)(to - first);
-    bool ended = to->action == SCHEDC_END;
-    *lanes_left -= ended;
-    uint32_t end = track->lap + track->schedule->step_count + 1;
-    SCHEDC_STORE(progress, ended ? end : SCHEDC_LOAD(progress, RELAXED), SEQ_CST);
+    *position += (uint32_t)(to - from);
+    if (to->action == SCHEDC_END) {
+        --*lanes_left;
+        SCHEDC_STORE(progress, track->lap + track->schedule->step_count + 1, SEQ_CST);
+    } else if (SCHEDC_HAS_HELPERS) {
+        SCHEDC_STORE(progress, SCHEDC_LOAD(progress, RELAXED), SEQ_CST);
+    }
     schedc_notify(track->self->team);
     return true;
 }
 
 static void run_own_lanes(const Track *track) {
-    uint32_t first = track->self->index;
-    uint32_t stride = track->self->team->run_count;
+    uint32_t first = SCHEDC_HAS_HELPERS ? track->self->index : 0;
+    uint32_t stride = SCHEDC_HAS_HELPERS ? track->self->team->run_count : 1;
     uint32_t lane_count = first < stride ? track->schedule->lane_count : 0;
     uint32_t lanes_left = 0;
     for (uint32_t lane = first; lane < lane_count; lane += stride) {
@@ -92,7 +91,9 @@ static void run_own_lanes(const Track *track) {
         for (uint32_t lane = first; lane < lane_count; lane += stride) {
             moved |= advance(track, lane, &lanes_left);
         }
-        if (!moved) {
+        if (moved) {
+            schedc_resume(track->self);
+        } else {
             schedc_idle(track->self);
         }
     }
@@ -104,18 +105,20 @@ void schedc_lanes_work(SchedcWorker *self, RuntimeState *state) {
     const Track track = {self, state, schedule, schedc_words(state),
                          SCHEDC_LOAD(&state->lap, RELAXED)};
     run_own_lanes(&track);
-    if (self->index == 0) {
-        for (uint32_t lane = 0; lane < schedule->lane_count; lane++) {
-            while (!has_passed(&track, lane, schedule->step_count)) {
-                schedc_idle(self);
-            }
-            schedc_resume(self);
-        }
-        SCHEDC_STORE(&state->lap, track.lap + schedule->step_count + 1, RELAXED);
+    if (!schedc_is_caller(self)) {
+        return;
     }
+    for (uint32_t lane = 0; SCHEDC_HAS_HELPERS && lane < schedule->lane_count; lane++) {
+        while (!has_passed(&track, lane, schedule->step_count)) {
+            schedc_idle(self);
+        }
+        schedc_resume(self);
+    }
+    SCHEDC_STORE(&state->lap, track.lap + schedule->step_count + 1, RELAXED);
 }
 
 void schedc_lanes_complete(RuntimeState *state, const OpMetadata *op) {
     (void)op;
     schedc_notify(state->team);
+    schedc_notify_completion(state->team);
 }

@@ -71,6 +71,7 @@ void schedc_levels_work(SchedcWorker *self, RuntimeState *state) {
 void schedc_levels_complete(RuntimeState *state, const OpMetadata *op) {
     (void)op;
     count_arrivals(state->team, 1);
+    schedc_notify_completion(state->team);
 }
 
 #endif

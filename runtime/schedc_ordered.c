@@ -108,7 +108,7 @@ static uint32_t take(const Board *board) {
 void schedc_ordered_work(SchedcWorker *self, RuntimeState *state) {
     const StaticSchedule *schedule = state->schedule;
     const Board board = board_of(state);
-    if (self->index == 0) {
+    if (schedc_is_caller(self)) {
         arrive_at(&board, schedule->order);
     }
     while (SCHEDC_LOAD(&board.team->arrived, SEQ_CST) != schedule->goal) {
@@ -128,6 +128,7 @@ void schedc_ordered_work(SchedcWorker *self, RuntimeState *state) {
 void schedc_ordered_complete(RuntimeState *state, const OpMetadata *op) {
     const Board board = board_of(state);
     finish(&board, op);
+    schedc_notify_completion(state->team);
 }
 
 #endif

@@ -5,14 +5,16 @@
 
 const SchedcBuffer *schedc_overlap_among_few(RuntimeState *state) {
     const StaticSchedule *schedule = state->schedule;
-    const SchedcBuffer *buffers = schedule->buffers;
     const uintptr_t *starts = schedc_bases(state) + schedule->pool_count;
-    for (uint32_t outer = 0; outer < schedule->buffer_count; outer++) {
-        for (uint32_t inner = 0; inner < schedule->buffer_count; inner++) {
-            bool starts_inside = starts[inner] - starts[outer] < buffers[outer].size;
-            if (starts_inside && inner != outer && buffers[inner].size &&
-                (buffers[inner].written | buffers[outer].written)) {
-                return &buffers[buffers[inner].written ? inner : outer];
+    const uintptr_t *end = starts + schedule->buffer_count;
+    const SchedcBuffer *buffer = schedule->buffers;
+    for (const uintptr_t *start = starts; start != end; start++, buffer++) {
+        const SchedcBuffer *other = schedule->buffers;
+        for (const uintptr_t *its = starts; buffer->written && its != end; its++, other++) {
+            /* How far into the other they first meet, if they do. */
+            size_t meeting = *its - *start < buffer->size ? 0 : *start - *its;
+            if (meeting < other->size && its != start) {
+                return buffer;
             }
         }
     }
@@ -54,7 +56,9 @@ int32_t schedc_bind(const SchedcRequest *request) {
     state->schedule = request->schedule;
     state->team = NULL;
     state->stop = NULL;
-    state->failure = (SchedcFailure){NULL, NULL, 0, 0};
+    state->failure.op = state->failure.buffer = NULL;
+    state->failure.step = 0;
+    state->failure.status = 0;
     for (uint32_t pool = 0; pool < request->schedule->pool_count; pool++) {
         if (!request->pools[pool]) {
             return SCHEDC_ERROR_NULL;
@@ -64,7 +68,8 @@ int32_t schedc_bind(const SchedcRequest *request) {
     return bind_buffers(state, request->io, bases);
 }
 
-static int32_t report(RuntimeState *state, const OpMetadata *op, int32_t status) {
+static __attribute__((noinline, cold)) int32_t report(RuntimeState *state, const OpMetadata *op,
+                                                      int32_t status) {
     state->failure.op = op->name;
     state->failure.step = (uint32_t)(op - state->schedule->ops);
     state->failure.status = status;
@@ -75,7 +80,7 @@ int32_t schedc_conclude(RuntimeState *state) {
     return state->stop ? report(state, state->stop->op, state->stop->status) : SCHEDC_OK;
 }
 
-int32_t schedc_run_serially(RuntimeState *state) {
+static int32_t run_serially(RuntimeState *state) {
     const StaticSchedule *schedule = state->schedule;
     if (schedule->run_serially) {
         return schedule->run_serially(state);
@@ -97,7 +102,7 @@ int32_t schedc_run(SchedcWorkers *workers, const SchedcRequest *request) {
         return workers->run ? workers->run(workers, request) : SCHEDC_ERROR_WORKERS;
     }
     int32_t refusal = schedc_bind(request);
-    return refusal ? refusal : schedc_run_serially(request->state);
+    return refusal ? refusal : run_serially(request->state);
 }
 
 void schedc_copy(void *to, const void *from, size_t size) {

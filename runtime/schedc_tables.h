@@ -54,7 +54,7 @@ typedef struct {
     const char *name;
     size_t size;
     size_t align;
-    uint8_t written;
+    uint8_t written; /* never when it is empty */
 } SchedcBuffer;
 
 /* An entry of a lane. `action` is one of these, or else the lane on which to wait for `step`. */

@@ -1,7 +1,9 @@
 /* Opens and closes runs, and puts idle workers to sleep. It uses no atomic read-modify-write. */
 #include "schedc_port.h"
 
-#define HAS_ENGINE(engine) (((SCHEDC_ENGINES) & (engine)) != 0)
+/* With one worker, plain dataflow is the serial loop. */
+#define HAS_ENGINE(engine)                                                                         \
+    (((SCHEDC_ENGINES) & (engine) & (SCHEDC_HAS_HELPERS ? ~0u : ~SCHEDC_DATAFLOW)) != 0)
 
 /* A helper's presence. The caller may close a run without a helper that never came, but must wait
  * for one that is inside. */
@@ -9,7 +11,7 @@ enum { OUTSIDE, INSIDE, LEAVING };
 
 void schedc_idle(SchedcWorker *self) {
     /* Relaxed: only this worker writes its flag. */
-    if (SCHEDC_LOAD(&self->asleep, RELAXED)) {
+    if (!SCHEDC_HAS_HELPERS || SCHEDC_LOAD(&self->asleep, RELAXED)) {
         schedc_port_sleep(self);
         schedc_resume(self);
     } else if (schedc_port_spin(self)) {
@@ -23,6 +25,10 @@ void schedc_idle(SchedcWorker *self) {
 
 /* Wakes them all, since a notifier that finds the flag lowered relies on this one. */
 void schedc_wake_sleepers(SchedcTeam *team) {
+    if (!SCHEDC_HAS_HELPERS) {
+        schedc_port_wake(team->caller);
+        return;
+    }
     SCHEDC_STORE(&team->has_sleepers, false, SEQ_CST);
     SchedcWorker *worker = team->caller;
     do {
@@ -47,9 +53,11 @@ static void wait_while(SchedcWorker *self, uint32_t *word, uint32_t value) {
 
 void schedc_team_init(SchedcTeam *team, SchedcWorker *caller) {
     caller->team = team;
-    caller->next = caller;
     team->caller = caller;
-    team->count = 1;
+    if (SCHEDC_HAS_HELPERS) {
+        caller->next = caller;
+        team->count = 1;
+    }
 }
 
 void schedc_team_enlist(SchedcTeam *team, SchedcWorker *helper) {
@@ -61,8 +69,13 @@ void schedc_team_enlist(SchedcTeam *team, SchedcWorker *helper) {
     SCHEDC_STORE(&team->count, helper->index + 1, RELEASE);
 }
 
+/* A constant when only one is linked. */
+static uint32_t which_engine(const StaticSchedule *schedule) {
+    return (SCHEDC_ENGINES) & ((SCHEDC_ENGINES)-1) ? schedule->engine : (SCHEDC_ENGINES);
+}
+
 static void work(SchedcWorker *self, RuntimeState *state) {
-    uint32_t engine = state->schedule->engine;
+    uint32_t engine = which_engine(state->schedule);
     (void)engine;
 #if HAS_ENGINE(SCHEDC_DATAFLOW)
     if (engine == SCHEDC_DATAFLOW) {
@@ -141,13 +154,19 @@ void schedc_team_serve(SchedcWorker *self) {
 
 static void run_together(SchedcTeam *team, RuntimeState *state) {
     SchedcWorker *self = team->caller;
-    /* Relaxed: only callers write the turn, and the port orders them. */
-    uint32_t turn = SCHEDC_LOAD(&team->turn, RELAXED);
     state->team = team;
+    if (HAS_ENGINE(~SCHEDC_LANES)) {
+        team->arrived = 0;
+        team->cursor = 0;
+    }
+    if (!SCHEDC_HAS_HELPERS) {
+        work(self, state);
+        return;
+    }
+    /* Relaxed: only callers write the turn and the count, and the port orders them. */
+    uint32_t turn = SCHEDC_LOAD(&team->turn, RELAXED);
+    team->run_count = SCHEDC_LOAD(&team->count, RELAXED);
     team->state = state;
-    team->run_count = SCHEDC_LOAD(&team->count, ACQUIRE);
-    team->arrived = 0;
-    team->cursor = 0;
     announce(team, &team->turn, turn + 1);
     work(self, state);
     SCHEDC_STORE(&team->turn, turn + 2, SEQ_CST);
@@ -156,26 +175,31 @@ static void run_together(SchedcTeam *team, RuntimeState *state) {
     }
 }
 
+/* True when the engine would do nothing that the rows' own order does not. */
+static bool is_serial(const SchedcTeam *team, const StaticSchedule *schedule) {
+    bool is_alone = !SCHEDC_HAS_HELPERS || team->count == 1;
+    if (!HAS_ENGINE(schedule->engine)) {
+        return is_alone;
+    }
+    bool keeps_row_order = !HAS_ENGINE(schedule->engine & (SCHEDC_ORDERED | SCHEDC_LEVELS));
+    return !schedule->async && ((is_alone && keeps_row_order) || schedule->is_chain);
+}
+
 int32_t schedc_team_run(SchedcTeam *team, const SchedcRequest *request) {
     const StaticSchedule *schedule = request->schedule;
     RuntimeState *state = request->state;
-    int32_t refusal = schedc_bind(request);
+    if (is_serial(team, schedule)) {
+        return schedc_run(NULL, request);
+    }
+    int32_t refusal = HAS_ENGINE(schedule->engine) ? schedc_bind(request) : SCHEDC_ERROR_MODE;
     if (refusal) {
         return refusal;
     }
-    if (!HAS_ENGINE(schedule->engine)) {
-        return team->caller->next == team->caller ? schedc_run_serially(state) : SCHEDC_ERROR_MODE;
-    }
-    /* The plain dataflow engine is never given async ops. */
-    bool has_async = HAS_ENGINE(~SCHEDC_DATAFLOW) && schedule->async;
-    if (has_async) {
-        route_completions(team, schedule->engine);
-    } else if (schedule->is_chain) {
-        return schedc_run_serially(state);
-    }
+    route_completions(team, which_engine(schedule));
     for (uint32_t round = schedule->rounds; round && !state->stop; round--) {
         run_together(team, state);
-        if (has_async) {
+        /* The plain dataflow engine is never given async ops. */
+        if (HAS_ENGINE(~SCHEDC_DATAFLOW) && schedule->async) {
             schedule->async->settle(state, schedc_port_yield);
         }
     }

@@ -36,12 +36,11 @@ struct SchedcTeam {
     SchedcWorker *caller;
     uint32_t count;
     uint32_t has_sleepers;
-    void (*on_completion)(RuntimeState *state, const OpMetadata *op);
-
     SCHEDC_OWN_LINE uint32_t turn; /* odd while a run is open */
     uint32_t dismissed;
     RuntimeState *state;
     uint32_t run_count; /* workers, as the run found them */
+    void (*on_completion)(RuntimeState *state, const OpMetadata *op);
 
     /* Zero when a run opens, and the engine's to use. */
     SCHEDC_OWN_LINE uint32_t arrived;
@@ -68,6 +67,9 @@ void schedc_idle(SchedcWorker *self);
 void schedc_wake_sleepers(SchedcTeam *team);
 
 static inline void schedc_resume(SchedcWorker *self) {
+    if (!SCHEDC_HAS_HELPERS) {
+        return;
+    }
     self->polls = 0;
     /* Relaxed: a waker that still sees the flag only causes a spare wake-up. */
     if (SCHEDC_LOAD(&self->asleep, RELAXED)) {
@@ -76,14 +78,25 @@ static inline void schedc_resume(SchedcWorker *self) {
 }
 
 static inline void schedc_notify(SchedcTeam *team) {
-    if (SCHEDC_LOAD(&team->has_sleepers, SEQ_CST)) {
+    if (SCHEDC_HAS_HELPERS && SCHEDC_LOAD(&team->has_sleepers, SEQ_CST)) {
+        schedc_wake_sleepers(team);
+    }
+}
+
+/* A lone worker announces no sleep, since only a completion can end one; each wakes it. */
+static inline void schedc_notify_completion(SchedcTeam *team) {
+    if (!SCHEDC_HAS_HELPERS) {
         schedc_wake_sleepers(team);
     }
 }
 
 /* Acquire: pairs with schedc_team_enlist, which may overlap a notification. */
 static inline SchedcWorker *schedc_next_worker(SchedcWorker *worker) {
-    return SCHEDC_LOAD(&worker->next, ACQUIRE);
+    return SCHEDC_HAS_HELPERS ? SCHEDC_LOAD(&worker->next, ACQUIRE) : worker;
+}
+
+static inline bool schedc_is_caller(const SchedcWorker *worker) {
+    return !SCHEDC_HAS_HELPERS || worker->index == 0;
 }
 
 static inline uint32_t *schedc_words(RuntimeState *state) {
@@ -102,11 +115,9 @@ static inline void schedc_perform(SchedcWorker *self, RuntimeState *state, const
 /* The same for a step that may be async. */
 static inline void schedc_perform_any(SchedcWorker *self, RuntimeState *state,
                                       const OpMetadata *op) {
-    if (!op->token) {
-        schedc_perform(self, state, op);
-        return;
-    }
-    int32_t status = state->schedule->async->start(state, op);
+    int32_t status = op->token                  ? state->schedule->async->start(state, op)
+                     : schedc_has_failed(state) ? 0
+                                                : op->call(state, op);
     if (status) {
         schedc_fail(state, &self->fault, op, status);
     }

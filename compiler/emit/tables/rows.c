@@ -22,7 +22,7 @@ static void print_caller_buffers(const Tables *tables, FILE *out) {
         fputs("    {SCHEDC_NAME(", out);
         print_c_string(out, buffer->name);
         fprintf(out, "), %" PRIu64 ", %" PRIu64 ", %d},\n", buffer->size, bases[i].align,
-                bases[i].written);
+                bases[i].written && buffer->size > 0);
     }
     fputs("};\n", out);
 }
