@@ -1,0 +1,65 @@
+/* Orders of the leads that are built from the graph's structure. Each is legal.
+ *
+ * A walk gives a first order. A weave then cuts an order into strands (accumulation chains, or
+ * whole independent computations), gathers strands that share inputs into bands, and interleaves
+ * them: it finds a blocked loop nest again in the unrolled graph. */
+#ifndef SCHEDC_PLAN_SPILL_ORDERS_H
+#define SCHEDC_PLAN_SPILL_ORDERS_H
+
+#include "plan/spill/leads.h"
+
+/* How a depth-first walk back from the results chooses among a lead's inputs. */
+typedef enum { PULL_DEEPEST, PULL_FIRST, PULL_LAST, PULL_LISTED, PULL_COUNT } Pull;
+
+/* What may overtake that walk. Beyond PUSH_NONE, a lead that frees as much as it takes does. An
+ * opener is a lead that waits for no other. */
+typedef enum { PUSH_NONE, PUSH_FREEING, PUSH_OPENERS_LAST, PUSH_OPENERS_FIRST, PUSH_COUNT } Push;
+
+LeadId *walk_leads(Region *region, const Leads *leads, Pull pull, Push push);
+
+/* The legal order that always takes the ready lead with the least key. */
+LeadId *order_by_keys(Region *region, const Leads *leads, const uint64_t *keys);
+
+typedef enum { GRAIN_CHAINS, GRAIN_COMPONENTS, GRAIN_COUNT } Grain;
+
+/* By lead: the number of its chain or component, below `leads->count`. */
+uint32_t *label_strands(Region *region, const Leads *leads, Grain grain);
+
+/* Strands are numbered by where they end in the order that they were cut from. A class is a set of
+ * tiles that the same strands read, such as a row of a matrix. */
+typedef struct {
+    uint32_t count, class_count;
+    uint32_t *of_lead;
+    Lists leads;   /* by strand, in order */
+    Lists classes; /* by strand */
+    Lists readers; /* by class: strands, rising */
+    int64_t *class_weights;
+    bool *is_shared; /* by tile: it is in a class */
+} Strands;
+
+/* Cuts each labelled set of leads into up to `pieces` strands. */
+Strands cut_strands(Region *region, const Leads *leads, const uint32_t *labels, const LeadId *order,
+                    uint32_t pieces);
+
+typedef struct {
+    uint32_t height; /* the classes that a band holds while the others stream past */
+    bool flips;      /* the first band holds the other kind of class */
+    bool zigzags;    /* the held classes are visited back and forth */
+    uint64_t seed;   /* not 0: bands vary in height, and may turn to hold what was streaming */
+} Banding;
+
+/* The strands in order, as a list for each band. Those of a band do not wait for each other. */
+Lists form_bands(Region *region, const Leads *leads, const Strands *strands, Banding banding,
+                 uint32_t *band_count);
+
+typedef struct {
+    Banding banding;
+    uint32_t pieces;
+    uint32_t quarters; /* how many strands run at once, in quarters */
+    bool staggers;     /* they start one after the other, and not in groups */
+    uint32_t radius;   /* a strand yields only where it holds less than this many leads around */
+} Weave;
+
+LeadId *weave_leads(Region *region, const Leads *leads, const Strands *strands, const Weave *weave);
+
+#endif

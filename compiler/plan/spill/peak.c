@@ -1,0 +1,75 @@
+/* Tries a window of an order alone: no addresses, no times and no spills. */
+#include <math.h>
+
+#include "plan/spill/window.h"
+
+/* These two return the bytes that count towards the peak. */
+static Bytes enter(Window *window, NodeId node, TileId id) {
+    const Tile *tile = &window->problem->tiles.items[id];
+    Bytes *live = &window->machine.live[tile->pool];
+    if (window->tiles[id].is_resident) {
+        return 0;
+    }
+    window->tiles[id].is_resident = true;
+    if (!window->problem->pools[tile->pool].is_single) {
+        *live += tile->size;
+        return tile->size;
+    }
+    if (++*live > 1) {
+        window_note_fault(window, node, tile->pool);
+    }
+    return 0;
+}
+
+static Bytes leave(Window *window, UseId use) {
+    const Tile *tile = &window->problem->tiles.items[window->problem->uses.items[use].tile];
+    bool is_single = window->problem->pools[tile->pool].is_single;
+    window->machine.live[tile->pool] -= is_single ? 1 : tile->size;
+    return is_single ? 0 : tile->size;
+}
+
+static void record_calls(Window *window, NodeId id) {
+    const Activity *node = &window->problem->nodes.items[id];
+    if (!window->records || node->op == NO_ID) {
+        return;
+    }
+    LaneId lane = node->lane == ANY_WORKER ? 0 : node->lane;
+    for (uint32_t part = 0; part < window->problem->graph->ops.items[node->op].parts; part++) {
+        window_record(window, (Event){EVENT_CALL, id, part, lane, 0, 0, 0});
+    }
+}
+
+static double eighth_power(double number) {
+    double square = number * number;
+    return square * square * square * square;
+}
+
+/* `pace` is a mean of the bytes held that favours the high ones, so that it falls when the order
+ * comes near its peak less often. `bytes` is the window's own peak, unless the window is being
+ * settled. */
+void measure_peak(Window *window, uint32_t end_turn) {
+    const Problem *problem = window->problem;
+    Machine *machine = &window->machine;
+    Bytes held = 0, peak = 0;
+    for (PoolId pool = 0; pool < problem->graph->pools.count; pool++) {
+        held += problem->pools[pool].is_single ? 0 : machine->live[pool];
+    }
+    double powers = 0;
+    for (uint32_t now = window->first_turn; now < end_turn; now++) {
+        NodeId id = window->turns[now].node;
+        const Activity *node = &problem->nodes.items[id];
+        Bytes freed = 0;
+        for (UseId use = node->first_use; use < node->use_end; use++) {
+            held += enter(window, id, problem->uses.items[use].tile);
+        }
+        for (UseId use = node->first_use; use < node->use_end; use++) {
+            freed += window->prospects[use].next == NEVER ? leave(window, use) : 0;
+        }
+        peak = max_u64(peak, held);
+        powers += eighth_power((double)(int64_t)held);
+        held -= freed;
+        record_calls(window, id);
+    }
+    machine->cost.bytes = window->records ? max_u64(machine->cost.bytes, peak) : peak;
+    machine->cost.pace = sqrt(sqrt(sqrt(powers / (end_turn - window->first_turn + 1))));
+}

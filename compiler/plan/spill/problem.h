@@ -1,0 +1,119 @@
+/* A Flow as the spill search sees it. A node is an op with all its parts, or a join. A tile is a
+ * run of bytes that is placed, spilled and freed as one. */
+#ifndef SCHEDC_PLAN_SPILL_PROBLEM_H
+#define SCHEDC_PLAN_SPILL_PROBLEM_H
+
+#include "base/diag.h"
+#include "plan/order/net.h"
+
+typedef uint32_t NodeId;
+typedef uint32_t TileId;
+typedef uint32_t UseId;
+
+typedef struct {
+    Bytes size, align;
+    Bytes pin;   /* of its first byte, or UNLIMITED */
+    Bytes start; /* where it is before the run, if `from_start` and tracked */
+    PoolId pool;
+    bool from_start, to_end;
+    bool is_tracked; /* it has bytes in a cache; other tiles are packed once the steps are known */
+    bool can_leave;
+
+    Cycles copy_cycles; /* one way */
+    Cycles reload_cycles;
+    LaneId reload_lane;
+    OpId loader; /* the op that a reload calls, or NO_ID */
+
+    GroupId group;
+    Bytes low;      /* where it starts in the group */
+    BufferId cover; /* a name for just these bytes, which a spill needs; or NO_ID */
+} Tile;
+
+typedef enum { USE_READS, USE_WRITES, USE_LOADS } UseKind; /* a load is a write by `loader` */
+
+typedef struct {
+    TileId tile;
+    UseKind kind;
+} Use;
+
+typedef struct {
+    Cycles cycles;
+    UseId first_use, use_end; /* tracked tiles, each once, the hardest to place first */
+    LaneId lane;              /* as in Work */
+    OpId op;                  /* NO_ID for a join */
+    bool is_plain;            /* one call, which holds its lane */
+} Activity;
+
+/* What the search knows of a pool. It is a cache if the search gives out its addresses. */
+typedef struct {
+    bool is_cache;
+    bool can_spill;
+    bool is_single;  /* see NpuKernel */
+    bool is_uniform; /* all its tiles have one size */
+    Bytes capacity;  /* for a cache, no more than its tiles could use */
+    uint32_t tile_count;
+    LaneId out_lane, in_lane;
+} PoolRole;
+
+typedef struct {
+    const Flow *flow;
+    const Graph *graph;
+    const Options *options;
+    uint32_t lane_count;
+    bool has_in_place;
+    bool keeps_far_copies; /* an unchanged tile is not written back twice */
+
+    VEC(Activity) nodes; /* in listed order */
+    Lists before, after; /* by node; `before` follows the order of the node's operands */
+    VEC(Tile) tiles;
+    VEC(Use) uses;
+    TileId *slot_tiles; /* like `Flow.slots`; NO_ID for the caller's memory */
+    uint32_t slot_count;
+    PoolRole *pools;
+} Problem;
+
+Problem *problem_new(Region *region, const Flow *flow, const Options *options);
+
+/* Fills in `tiles`, `slot_tiles` and `pools`. */
+void cut_tiles(Region *region, Problem *problem);
+
+/* Gives an address to the tiles that need one before the search. False after errors: something
+ * that no order and no spill could fit. */
+bool check_fit(Region *region, Problem *problem, Diag *diag);
+
+/* Says that no plan was found because of the node's operands in this pool. */
+void report_no_room(const Problem *problem, NodeId node, PoolId pool, Diag *diag);
+
+/* Lists that are filled one after the other: push a list's items, then end it. */
+typedef struct {
+    IdVec first, items;
+} ListsBuilder;
+
+void lists_end_one(Region *region, ListsBuilder *builder);
+Lists lists_built(Region *region, ListsBuilder *builder);
+
+/* For each of `item_count` items, the lists that hold it, rising. */
+Lists lists_inverted(Region *region, Lists lists, uint32_t list_count, uint32_t item_count);
+
+static inline uint32_t list_length(Lists lists, uint32_t list) {
+    return lists.first[list + 1] - lists.first[list];
+}
+
+/* FOR_EACH_IN(item, lists, list) { ... *item ... } */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared here. */
+#define FOR_EACH_IN(item, lists, list)                                                             \
+    for (const uint32_t *item = (lists).items + (lists).first[list],                               \
+                        *item##_end = (lists).items + (lists).first[(list) + 1];                   \
+         item != item##_end; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline LaneId lane_of_unit(const Problem *problem, UnitId unit) {
+    return unit == NO_ID ? ANY_WORKER : problem->options->workers + unit;
+}
+
+static inline const char *tile_name(const Problem *problem, const Tile *tile) {
+    BufferId root = problem->flow->groups.items[tile->group].root;
+    return problem->graph->buffers.items[tile->cover == NO_ID ? root : tile->cover].name;
+}
+
+#endif

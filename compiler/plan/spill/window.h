@@ -1,0 +1,198 @@
+/* Turns a Draft into steps, a window of leads at a time.
+ *
+ * What lies before the window is settled. Trying the window replays it from there, so the cost of
+ * judging a change depends on the window's length and not the graph's. A try has two passes: the
+ * forecast chooses what to spill from capacities alone, so that each tile can leave right after its
+ * last use; the simulation gives out addresses and times, and spills more if the holes require. */
+#ifndef SCHEDC_PLAN_SPILL_WINDOW_H
+#define SCHEDC_PLAN_SPILL_WINDOW_H
+
+#include "plan/spill/cache.h"
+#include "plan/spill/leads.h"
+
+/* The rules of thumb behind each choice. No one setting suits all kernels. */
+typedef struct {
+    bool forecasts;
+    bool reverses;        /* feeders run from the last operand to the first */
+    PoolId reserved_pool; /* the forecast leaves this share of it free, for loads to run ahead */
+    float reserve;
+    float age;           /* a victim's time since its last use, against that until its next */
+    float cycle_price;   /* in bytes of traffic, for a cycle of copying */
+    float small_share;   /* a tile below this share of its cache goes to the top */
+    float stall, haste;  /* weights of an address: making a lead wait, and making a feeder wait */
+    float thrift;        /* taking bytes that were vacated sooner than was needed */
+    float side, grid;    /* lying far from its end of the cache, and off a multiple of its size */
+    float lifetime, fit; /* outliving its neighbour, and breaking into a large hole */
+} Policy;
+
+typedef enum { STAY_AS_FORECAST, STAY_LONGER, STAY_NO_LONGER } Stay;
+
+/* Overrides the policy at one use. */
+typedef struct {
+    uint8_t place; /* not 0: if the tile is placed here, near this point of 1 to 255 in its cache */
+    uint8_t stay;  /* Stay, for the time until its next use */
+} Hint;
+
+typedef struct {
+    LeadId *order;
+    bool *reverses; /* by lead: against the policy */
+    Hint *hints;    /* by use */
+    Policy policy;
+} Draft;
+
+typedef struct {
+    uint32_t faults; /* what no plan may do, such as spilling from a pool that cannot */
+    Bytes bytes;     /* traffic so far, with each return paid on leaving; or the peak of an order */
+    Cycles cycles;
+    double pace; /* a smoother measure of the time taken, or of the memory held */
+} Cost;
+
+#define COST_REJECTED ((Cost){.faults = UINT32_MAX})
+
+typedef enum {
+    EVENT_PLACE, /* a new tile gets its address */
+    EVENT_CALL,
+    EVENT_SPILL_OUT,
+    EVENT_DROP,
+    EVENT_SPILL_IN,
+    EVENT_RELOAD,
+} EventKind;
+
+typedef struct {
+    EventKind kind;
+    uint32_t subject; /* a call's node, or a tile */
+    uint32_t part;
+    LaneId lane;
+    Bytes offset;
+    Cycles start, end;
+} Event;
+
+typedef VEC(Event) EventVec;
+
+typedef enum { CONTENT_NONE, CONTENT_CHANGED, CONTENT_LOADED, CONTENT_COPIED } Content;
+
+/* Times in the order are places in the sequence of nodes. */
+#define NEVER UINT32_MAX
+#define AFTER_THE_RUN (UINT32_MAX - 1)
+
+typedef struct {
+    Bytes offset;
+    Cycles arrived, idle;
+    uint32_t upcoming, until; /* its next use, and the last of this stay */
+    UseId last_use;
+    uint8_t content; /* Content */
+    bool is_resident;
+} TileState;
+
+typedef struct {
+    Cycles free;
+    Cycles owed; /* for bringing back what has left */
+} LaneState;
+
+typedef struct {
+    Cache *caches;
+    Bytes *live; /* by pool, for an order alone: bytes, or tiles if it is single */
+    LaneState *lanes;
+    Cost cost;
+} Machine;
+
+/* What a try works out for one use. */
+typedef struct {
+    uint32_t next, until;
+    bool leaves;
+    bool was_placed, was_forced; /* the simulation placed the tile here, or spilled it after this */
+} Prospect;
+
+typedef struct {
+    TileId id;
+    TileState state;
+} SavedTile;
+
+typedef struct {
+    NodeId node, lead;
+} Turn;
+
+typedef struct Forecast Forecast;
+
+typedef struct {
+    Region *region;
+    const Problem *problem;
+    const Leads *leads;
+    const Draft *draft;
+    const float *lane_weights; /* in `pace`; they add up to 1 */
+    uint64_t steps;            /* spent in all; one is about what a node costs to try */
+
+    uint32_t first, end;           /* the window, in `draft->order` */
+    uint32_t first_turn, end_turn; /* and in `turns` */
+    Turn *turns;
+    uint32_t *run_in; /* by node: the last try that ran it, or NEVER once it is settled */
+    uint32_t try_count;
+
+    Machine machine, settled;
+    TileState *tiles;
+    VEC(SavedTile) saved; /* the settled state of every tile that a try can change */
+    uint32_t *beyond;     /* by tile: its first use after the window */
+    uint32_t *saved_in;   /* by tile */
+    Prospect *prospects;  /* by use */
+    Cycles *node_ends;
+    Forecast *forecast;
+    IdVec early_leavers; /* tiles that the forecast sends away before the window's first node */
+
+    EventVec events; /* of what is settled */
+    bool records;
+    NodeId fault_node; /* of the first settled fault */
+    PoolId fault_pool;
+} Window;
+
+Window *window_new(Region *region, const Leads *leads);
+
+/* Starts again, with an empty window before the first lead. */
+void window_rewind(Window *window, const Draft *draft, const float *lane_weights);
+
+/* Moves the window's end forwards. The draft may then be changed inside the window only. */
+void window_extend(Window *window, uint32_t end);
+
+/* The cost at the window's end; COST_REJECTED if `bytes` would pass `most_bytes`. */
+Cost window_try(Window *window, Bytes most_bytes);
+
+/* Settles the window's leads before `first`, and returns the cost there. Extend it before a try. */
+Cost window_settle(Window *window, uint32_t first);
+
+/* The passes of a try. */
+Forecast *forecast_new(Region *region, const Problem *problem);
+Bytes forecast_spills(Window *window); /* returns their traffic */
+void simulate(Window *window, uint32_t end_turn);
+void measure_peak(Window *window, uint32_t end_turn); /* in place of both, for an order alone */
+
+void window_note_fault(Window *window, NodeId node, PoolId pool);
+
+static inline void window_record(Window *window, Event event) {
+    if (window->records) {
+        VEC_PUSH(window->region, &window->events, event);
+    }
+}
+
+static inline Content content_after(UseKind use, Content before) {
+    return use == USE_READS && before != CONTENT_NONE ? before
+           : use == USE_LOADS                         ? CONTENT_LOADED
+                                                      : CONTENT_CHANGED;
+}
+
+static inline Content content_after_leaving(const Problem *problem, Content before) {
+    return before == CONTENT_CHANGED && problem->keeps_far_copies ? CONTENT_COPIED : before;
+}
+
+/* Out and back. */
+static inline Bytes leaving_traffic(const Tile *tile, Content content) {
+    return content == CONTENT_CHANGED ? 2 * tile->size : tile->size;
+}
+
+static inline float leaving_price(const Policy *policy, const Tile *tile, Content content) {
+    Cycles cycles = content == CONTENT_CHANGED  ? 2 * tile->copy_cycles
+                    : content == CONTENT_LOADED ? tile->reload_cycles
+                                                : tile->copy_cycles;
+    return (float)(int64_t)leaving_traffic(tile, content) +
+           policy->cycle_price * (float)(int64_t)cycles;
+}
+
+#endif
