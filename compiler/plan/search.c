@@ -1,51 +1,96 @@
 #include "plan/search.h"
 
-#include <inttypes.h>
-
+#include "base/progress.h"
 #include "plan/build.h"
+#include "plan/choose/overflow.h"
+#include "plan/choose/stages.h"
+#include "plan/deadline/deadline.h"
 #include "plan/depend.h"
 #include "plan/finish.h"
-#include "plan/order/dispatch.h"
-#include "plan/order/schedule.h"
-#include "plan/place/place.h"
+#include "plan/spill/spill.h"
 
-static Plan *plan_schedule(Region *region, const Request *request, const Flow *flow,
-                           const Schedule *schedule) {
-    const Graph *graph = request->graph;
-    Bytes *capacities = NEW_ARRAY(region, Bytes, graph->pools.count);
-    for (PoolId pool = 0; pool < graph->pools.count; pool++) {
-        capacities[pool] = graph->pools.items[pool].capacity;
+static bool declares_storage(const Graph *graph) {
+    for (BufferId id = 0; id < graph->buffers.count; id++) {
+        const Buffer *buffer = &graph->buffers.items[id];
+        if ((buffer->pinned || buffer->root != id) &&
+            (buffer->role == ROLE_TEMP || buffer->role == ROLE_SCRATCH)) {
+            return true;
+        }
     }
-    Lifetimes lifetimes = lifetimes_of_schedule(region, flow, schedule, REUSE_IN_TIME);
-    Layout layout = place(region, &(PlaceRequest){flow, &lifetimes, find_overwrites(region, flow),
-                                                  capacities, NULL, 1000000});
-    if (layout.excess > 0) {
-        diag_error(request->diag, graph->position, "the pools are %" PRIu64 " bytes too small",
-                   layout.excess);
-        return NULL;
+    return false;
+}
+
+static bool meets_bounds(const Planner *planner, const Candidate *best) {
+    bool meets = best && (planner->net.is_serial || best->time <= planner->time_bound);
+    for (PoolId pool = 0; meets && pool < planner->flow->graph->pools.count; pool++) {
+        meets = best->layout.pools[pool].size <= planner->bounds[pool].size;
     }
-    Plan *plan = plan_build(flow, &request->options, schedule, layout.origins);
-    for (PoolId pool = 0; pool < graph->pools.count; pool++) {
-        plan->pools[pool] = layout.pools[pool];
-        plan->pools[pool].lower_bound = 0;
+    return meets;
+}
+
+/* `--replan` must not lose to the storage that it replaces, which may have come from a good
+ * planner and be hard to find again. */
+static void try_declared_storage(const Planner *replanner) {
+    const Graph *graph = replanner->flow->graph;
+    if (!declares_storage(graph) || meets_bounds(replanner, shortlist_best(replanner->shortlist))) {
+        return;
     }
-    plan_finish(plan);
+    const Flow *flow = depend(replanner->region, graph, false, &(Diag){0});
+    if (flow) {
+        Planner *planner =
+            planner_new(replanner->region, flow, replanner->options, replanner->shortlist);
+        if (!planner_cannot_fit(planner)) {
+            run_stages(planner);
+        }
+    }
+}
+
+static Plan *take_plan(const Planner *planner, Candidate *chosen) {
+    Plan *plan = chosen->plan;
+    chosen->plan = NULL;
+    plan->makespan_lower_bound = planner->time_bound;
+    for (PoolId pool = 0; pool < plan->graph->pools.count; pool++) {
+        PoolUse *use = &plan->pools[pool];
+        use->proved_least = planner->bounds[pool].size == use->size;
+        use->lower_bound = min_u64(planner->bounds[pool].size, use->size);
+    }
+    return plan;
+}
+
+static Plan *conclude(const Request *request, Planner *planner) {
+    const Shortlist *shortlist = planner->shortlist;
+    Candidate *best = shortlist_best(shortlist);
+    progress_clear();
+    if (best) {
+        return take_plan(planner, best);
+    }
+    report_overflow(planner, shortlist->nearest_miss, request->diag);
+    return NULL;
+}
+
+static Plan *search_flow(Region *region, const Request *request, const Flow *flow,
+                         const Schedule *on_time) {
+    Shortlist shortlist = {.region = region, .objective = request->options.objective};
+    Planner *planner = planner_new(region, flow, &request->options, &shortlist);
+    if (!shortlist.late) {
+        if (on_time) {
+            offer_on_time(planner, on_time);
+        }
+        run_stages(planner);
+        if (request->options.replan) {
+            try_declared_storage(planner);
+        }
+    }
+    Plan *plan = conclude(request, planner);
+    shortlist_free(&shortlist);
     return plan;
 }
 
 Plan *plan_search(const Request *request) {
     Region *region = region_new();
     const Flow *flow = depend(region, request->graph, request->options.replan, request->diag);
-    Plan *plan = NULL;
-    if (flow) {
-        Net net = net_new(region, flow, request->options.workers);
-        Schedule schedule =
-            request->options.keep_order
-                ? schedule_in_order(region, &net, net_listed_order(region, &net), NULL)
-                : dispatch(region, &net, critical_first(region, &net), NULL);
-        schedule_number_parts(&schedule, &net);
-        plan = plan_schedule(region, request, flow, &schedule);
-    }
+    Plan *plan = flow ? search_flow(region, request, flow, NULL) : NULL;
+    progress_clear();
     region_free(region);
     return plan;
 }

@@ -54,9 +54,26 @@ static void index_overwrites(Region *region, Accounts *accounts, OverwriteVec ov
     accounts->first_overwrite = accounts->overwrites.count ? first : NULL;
 }
 
-Accounts accounts_new(Region *region, const Flow *flow, const PoolId *pools, const Bytes *granules,
+Bytes *find_granules(Region *region, const Flow *flow) {
+    Bytes *granules = NEW_ARRAY(region, Bytes, flow->graph->pools.count);
+    for (PoolId pool = 0; pool < flow->graph->pools.count; pool++) {
+        granules[pool] = flow->graph->pools.items[pool].align;
+    }
+    for (ValueId id = 0; id < flow->values.count; id++) {
+        const Value *value = &flow->values.items[id];
+        Bytes start = value->offset + flow->groups.items[value->group].pin;
+        IdVec pools = group_pools(flow, value->group);
+        for (uint32_t i = 0; start > 0 && i < pools.count; i++) {
+            granules[pools.items[i]] = min_u64(granules[pools.items[i]], start & -start);
+        }
+    }
+    return granules;
+}
+
+Accounts accounts_new(Region *region, const Flow *flow, const PoolId *pools,
                       OverwriteVec overwrites) {
-    Accounts accounts = {.flow = flow};
+    const Bytes *granules = find_granules(region, flow);
+    Accounts accounts = {.flow = flow, .granules = granules};
     accounts.of_pool = number_accounts(region, flow, pools, &accounts.count);
     Entry *entries = NEW_ARRAY(region, Entry, flow->values.count);
     for (ValueId id = 0; id < flow->values.count; id++) {
@@ -148,7 +165,7 @@ Load order_peak(const Accounts *accounts, const TaskId *order) {
     return peak;
 }
 
-Load schedule_peak(const Accounts *accounts, const Schedule *schedule) {
+Load schedule_peak(const Net *net, const Accounts *accounts, const Schedule *schedule) {
     Region *scratch = region_new();
     Ledger ledger = ledger_new(scratch, accounts);
     Load peak = ledger.live;
@@ -161,8 +178,35 @@ Load schedule_peak(const Accounts *accounts, const Schedule *schedule) {
         }
         ledger_start(&ledger, task);
         load_raise(&peak, &ledger.live);
-        heap_push(scratch, &running, start + accounts->flow->tasks.items[task].cycles, task);
+        heap_push(scratch, &running, start + net->work[task].cycles, task);
     }
     region_free(scratch);
     return peak;
+}
+
+static Bytes excess_of(const Load *peak, const Load *limit) {
+    Bytes excess = 0;
+    for (uint32_t account = 0; account < ACCOUNT_LIMIT; account++) {
+        excess += peak->bytes[account] - min_u64(peak->bytes[account], limit->bytes[account]);
+    }
+    return excess;
+}
+
+bool peak_is_lower(const Load *peak, const Load *other, const Load *limit) {
+    Bytes excess = excess_of(peak, limit);
+    Bytes other_excess = excess_of(other, limit);
+    return excess != other_excess ? excess < other_excess : load_total(peak) < load_total(other);
+}
+
+Load accounts_load(const Accounts *accounts, const Bytes *sizes) {
+    Load load = {0};
+    for (PoolId pool = 0; pool < accounts->flow->graph->pools.count; pool++) {
+        if (accounts->of_pool[pool] != NO_ID) {
+            Bytes *bytes = &load.bytes[accounts->of_pool[pool]];
+            Bytes size = sizes[pool];
+            *bytes = saturating_add(
+                *bytes, size == UNLIMITED ? size : align_up(size, accounts->granules[pool]));
+        }
+    }
+    return load;
 }

@@ -28,16 +28,23 @@ typedef struct {
     const Flow *flow;
     uint32_t count;
     const uint32_t *of_pool; /* NO_ID for a pool with nothing to count */
-    const Entry *entries;    /* by value, before any task has started */
-    Lists values;            /* by task: those that come or go */
+    const Bytes *granules;
+    const Entry *entries; /* by value, before any task has started */
+    Lists values;         /* by task: those that come or go */
     Load initial;
     OverwriteVec overwrites;
     const uint32_t *first_overwrite; /* by op, with one more; NULL when there are none */
 } Accounts;
 
-/* `pools` is by group; NO_ID leaves one out. `granules` is by pool, and rounds its sizes up. */
-Accounts accounts_new(Region *region, const Flow *flow, const PoolId *pools, const Bytes *granules,
+/* By pool: what every value's address there is a multiple of. Its size counts as one too. */
+Bytes *find_granules(Region *region, const Flow *flow);
+
+/* `pools` is by group; NO_ID leaves one out. */
+Accounts accounts_new(Region *region, const Flow *flow, const PoolId *pools,
                       OverwriteVec overwrites);
+
+/* The most that the accounts can show while the pools have these sizes. */
+Load accounts_load(const Accounts *accounts, const Bytes *sizes);
 
 typedef struct {
     const Accounts *accounts;
@@ -51,7 +58,10 @@ Ledger ledger_new(Region *region, const Accounts *accounts);
 Load order_peak(const Accounts *accounts, const TaskId *order);
 
 /* The most that is live at any time in a schedule that is in order of start. */
-Load schedule_peak(const Accounts *accounts, const Schedule *schedule);
+Load schedule_peak(const Net *net, const Accounts *accounts, const Schedule *schedule);
+
+/* It passes the limit by less, or by as much and with less in all. */
+bool peak_is_lower(const Load *peak, const Load *other, const Load *limit);
 
 /* Takes from `load` what the task would save by writing in place. With `record`, it does so. */
 void ledger_overwrite(Ledger *ledger, TaskId task, Load *load, bool record);

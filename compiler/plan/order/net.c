@@ -7,8 +7,12 @@ static Work describe_task(const Flow *flow, TaskId id, uint32_t workers) {
     }
     const Op *op = &flow->graph->ops.items[task->op];
     bool on_unit = task->unit != NO_ID;
-    return (Work){.cycles = task->cycles,
-                  .hold = op->async && !on_unit ? 0 : task->cycles,
+    if (on_unit && task->part > 0) {
+        return (Work){.lane = NO_ID};
+    }
+    Cycles cycles = on_unit ? op->cycles : task->cycles;
+    return (Work){.cycles = cycles,
+                  .hold = op->async && !on_unit ? 0 : cycles,
                   .release = op->release,
                   .lane = on_unit ? workers + task->unit : ANY_WORKER,
                   .priority = op->priority};
@@ -96,4 +100,12 @@ TaskId *net_listed_order(Region *region, const Net *net) {
         order[task] = task;
     }
     return order;
+}
+
+Cycles net_mean_cycles(const Net *net) {
+    Cycles total = 0;
+    for (TaskId task = 0; task < net->count; task++) {
+        total += net->work[task].cycles;
+    }
+    return total / max_u32(net->count, 1);
 }

@@ -11,6 +11,7 @@ typedef struct {
     const uint32_t *items;
 } Lists;
 
+/* A unit runs an op's parts back to back, so the first stands for all and the rest are as joins. */
 typedef struct {
     Cycles cycles;
     Cycles hold; /* how long it keeps its lane: an async call keeps a worker for no time */
@@ -43,6 +44,8 @@ uint32_t *net_count_waits(Region *region, const Net *net);
 
 /* 0, 1, 2 and so on: the listed order. */
 TaskId *net_listed_order(Region *region, const Net *net);
+
+Cycles net_mean_cycles(const Net *net);
 
 static inline uint64_t net_size(const Net *net) {
     return (uint64_t)net->count + net->before.first[net->count] +

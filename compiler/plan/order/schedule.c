@@ -49,14 +49,22 @@ void schedule_number_parts(Schedule *schedule, const Net *net) {
     Region *scratch = region_new();
     Schedule old = schedule_copy(scratch, schedule, net);
     uint32_t *parts_seen = NEW_ARRAY(scratch, uint32_t, flow->graph->ops.count);
+    uint32_t count = 0;
     for (uint32_t place = 0; place < net->count; place++) {
-        TaskId task = old.order[place];
-        OpId op = flow->tasks.items[task].op;
-        if (op != NO_ID) {
-            TaskId part = flow->first_task[op] + parts_seen[op]++;
-            schedule->order[place] = part;
-            schedule->lane[part] = old.lane[task];
-            schedule->start[part] = old.start[task];
+        TaskId id = old.order[place];
+        const Task *task = &flow->tasks.items[id];
+        if (task->op == NO_ID) {
+            schedule->order[count++] = id;
+            continue;
+        }
+        uint32_t parts = task->unit == NO_ID ? 1 : flow->graph->ops.items[task->op].parts;
+        Cycles start = old.start[id];
+        for (uint32_t i = 0; i < parts && (task->unit == NO_ID || task->part == 0); i++) {
+            TaskId part = flow->first_task[task->op] + parts_seen[task->op]++;
+            schedule->order[count++] = part;
+            schedule->lane[part] = old.lane[id];
+            schedule->start[part] = start;
+            start += flow->tasks.items[part].cycles;
         }
     }
     region_free(scratch);
@@ -90,4 +98,24 @@ Schedule schedule_in_order(Region *region, const Net *net, const TaskId *order,
     }
     region_free(scratch);
     return schedule;
+}
+
+void schedule_gather_chains(Schedule *schedule, const Net *net) {
+    Region *scratch = region_new();
+    Arrival *sent = NEW_ARRAY(scratch, Arrival, net->count);
+    Cycles *lane_free = NEW_ARRAY(scratch, Cycles, net->workers);
+    for (uint32_t place = 0; place < net->count; place++) {
+        TaskId task = schedule->order[place];
+        const Work *work = &net->work[task];
+        Cycles start = schedule->start[task];
+        sent[task] = net_arrival(net, sent, task);
+        if (work->lane == ANY_WORKER) {
+            schedule->lane[task] = soonest_worker(net, lane_free, &sent[task], start);
+            lane_free[schedule->lane[task]] = start + work->hold;
+        }
+        if (work->lane != NO_ID) {
+            sent[task] = arrival_of_call(net, schedule->lane[task], start + work->cycles);
+        }
+    }
+    region_free(scratch);
 }

@@ -14,7 +14,8 @@ uint32_t *order_places(Region *region, const TaskId *order, uint32_t count);
 /* Puts a legal order in order of start, which keeps it legal. */
 void schedule_sort(Schedule *schedule, const Net *net);
 
-/* Lets an op's parts trade places so that they rise. Their times may then be a cycle out. */
+/* Lets an op's parts trade places so that they rise, after which their times may be a cycle out.
+ * On a unit, it puts them all where the first is. */
 void schedule_number_parts(Schedule *schedule, const Net *net);
 
 /* Starts each task as early as it can, with every lane running its tasks in the given order.
@@ -22,6 +23,9 @@ void schedule_number_parts(Schedule *schedule, const Net *net);
  * first. */
 Schedule schedule_in_order(Region *region, const Net *net, const TaskId *order,
                            const LaneId *workers);
+
+/* Keeps the times, which must allow for no handovers, and chooses the workers afresh. */
+void schedule_gather_chains(Schedule *schedule, const Net *net);
 
 /* The worker that can start a task first, not before `now`. Of equals it takes the one that made
  * the task's last input, which saves a wait between lanes. */

@@ -2,7 +2,7 @@
 #ifndef SCHEDC_PLAN_PLACE_IN_PLACE_H
 #define SCHEDC_PLAN_PLACE_IN_PLACE_H
 
-#include "model/flow.h"
+#include "plan/place/group.h"
 
 /* An op may write over the values `read`, provided that all their other users have ended. */
 typedef struct {
@@ -16,10 +16,5 @@ typedef VEC(Overwrite) OverwriteVec;
 
 /* By rising op. Within an op, no value occurs twice. */
 OverwriteVec find_overwrites(Region *region, const Flow *flow);
-
-/* The pools that a group accepts, best first. */
-static inline IdVec group_pools(const Flow *flow, GroupId group) {
-    return flow->graph->buffers.items[flow->groups.items[group].root].pools;
-}
 
 #endif

@@ -50,6 +50,9 @@ static uint32_t find_upper(const Flow *flow, const Schedule *schedule, const Sta
         return reuse == REUSE_NEVER ? starts->count : place + 1;
     }
     TaskId task = schedule->order[place];
+    if (reuse == REUSE_BY_START) {
+        return first_place_after(starts, place + 1, schedule->start[task] + 1);
+    }
     Cycles end = schedule->start[task] + flow->tasks.items[task].cycles;
     uint32_t upper = first_place_after(starts, place + 1, end);
     if (reuse == REUSE_IN_TIME || flow->tasks.items[task].unit != NO_ID) {
@@ -60,6 +63,20 @@ static uint32_t find_upper(const Flow *flow, const Schedule *schedule, const Sta
     return own_lane ? max_u32(upper, starts->run_start[heard - 1]) : heard;
 }
 
+/* A group's next value may take the same bytes, and its maker is one of the task's descendants. */
+static void end_before_rewrites(const Flow *flow, Span *tasks, TaskId task) {
+    bool rewritten = false;
+    for (uint32_t i = flow->first_task_value[task]; i < flow->first_task_value[task + 1]; i++) {
+        GroupId group = flow->values.items[flow->task_values[i]].group;
+        rewritten |= flow->groups.items[group].value_count > 1;
+    }
+    const Dag *dag = &flow->dag;
+    for (uint32_t i = dag->first_successor[task]; rewritten && i < dag->first_successor[task + 1];
+         i++) {
+        tasks[task].upper = min_u32(tasks[task].upper, tasks[dag->successors[i]].lower);
+    }
+}
+
 Lifetimes lifetimes_of_schedule(Region *region, const Flow *flow, const Schedule *schedule,
                                 Reuse reuse) {
     Region *scratch = region_new();
@@ -68,6 +85,9 @@ Lifetimes lifetimes_of_schedule(Region *region, const Flow *flow, const Schedule
     for (uint32_t place = 0; place < flow->tasks.count; place++) {
         tasks[schedule->order[place]] =
             (Span){place, find_upper(flow, schedule, &starts, place, reuse)};
+    }
+    for (TaskId task = 0; task < flow->tasks.count; task++) {
+        end_before_rewrites(flow, tasks, task);
     }
     region_free(scratch);
     return lifetimes_of_tasks(region, flow, tasks);

@@ -12,6 +12,7 @@ typedef enum {
     REUSE_IN_ORDER,       /* to any later one: the least memory, and it may have to wait */
     REUSE_IN_TIME,        /* to one that starts after it ends */
     REUSE_AFTER_HANDOVER, /* likewise, but another worker must also have had time to hear of it */
+    REUSE_BY_START,       /* to one that starts later than it does */
     REUSE_NEVER,
 } Reuse;
 

@@ -39,7 +39,7 @@ PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles 
     return result;
 }
 
-static Bytes find_peak(const Bundles *bundles, const Address *origins, PoolId pool) {
+Peak find_peak(const Bundles *bundles, const Address *origins, PoolId pool) {
     Region *scratch = region_new();
     Bytes *change = NEW_ARRAY(scratch, Bytes, (size_t)bundles->length + 1);
     for (BundleId id = 0; id < bundles->bundles.count; id++) {
@@ -51,10 +51,10 @@ static Bytes find_peak(const Bundles *bundles, const Address *origins, PoolId po
         }
     }
     Bytes live = 0;
-    Bytes peak = 0;
+    Peak peak = {0};
     for (uint32_t place = 0; place < bundles->length; place++) {
         live += change[place];
-        peak = max_u64(peak, live);
+        peak = live > peak.bytes ? (Peak){live, place} : peak;
     }
     region_free(scratch);
     return peak;
@@ -65,11 +65,7 @@ static void add_group(Layout *layout, const Flow *flow, GroupId id) {
     Address origin = layout->origins[id];
     PoolUse *use = &layout->pools[origin.pool];
     IdVec pools = group_pools(flow, id);
-    Bytes extent = 0;
-    for (uint32_t i = 0; i < group->value_count; i++) {
-        const Value *value = &flow->values.items[group->first_value + i];
-        extent = max_u64(extent, value->offset + value->size);
-    }
+    Bytes extent = group_extent(flow, id);
     use->size = max_u64(use->size, origin.offset + extent);
     use->align = max_u64(use->align, group->align);
     for (uint32_t rank = 0; rank < pools.count && pools.items[rank] != origin.pool; rank++) {
@@ -90,7 +86,7 @@ Layout layout_of_bundles(Region *region, const PlaceRequest *request, const Bund
     for (PoolId pool = 0; pool < flow->graph->pools.count; pool++) {
         PoolUse *use = &layout.pools[pool];
         use->align = max_u64(use->align, flow->graph->pools.items[pool].align);
-        use->peak = use->size ? min_u64(find_peak(bundles, origins, pool), use->size) : 0;
+        use->peak = use->size ? min_u64(find_peak(bundles, origins, pool).bytes, use->size) : 0;
         layout.size += use->size;
         layout.excess += use->size - min_u64(use->size, request->capacities[pool]);
     }

@@ -32,4 +32,12 @@ Layout layout_of_bundles(Region *region, const PlaceRequest *request, const Bund
 PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles *bundles,
                      PoolId pool, Address *origins);
 
+typedef struct {
+    Bytes bytes;
+    uint32_t place; /* the first at which so many are live */
+} Peak;
+
+/* Of the bundles whose entry in `origins` names the pool. */
+Peak find_peak(const Bundles *bundles, const Address *origins, PoolId pool);
+
 #endif

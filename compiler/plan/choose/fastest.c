@@ -1,0 +1,101 @@
+#include "plan/choose/fastest.h"
+
+#include "plan/order/anneal.h"
+#include "plan/order/dispatch.h"
+#include "plan/order/insertion.h"
+#include "plan/order/repair.h"
+#include "plan/order/replay.h"
+#include "plan/order/time_bound.h"
+
+static void keep_faster(Schedule *best, Schedule other) {
+    if (other.makespan < best->makespan) {
+        *best = other;
+    }
+}
+
+/* Without handovers any free worker will do, so each task can take the one that made its input. */
+static Draft finish_draft(Planner *planner, Schedule schedule) {
+    const Net *net = &planner->net;
+    Draft draft = {schedule_copy(planner->region, &schedule, net),
+                   schedule_peak(net, &planner->accounts, &schedule)};
+    if (net->handover == 0 && net->workers > 1) {
+        schedule_gather_chains(&draft.schedule, net);
+    }
+    return draft;
+}
+
+static void improve(Planner *planner, Schedule *best, uint64_t steps) {
+    const Net *net = &planner->net;
+    search_insertions(net, best, planner->time_bound, steps / 32);
+    planner->time_bound = tighten_makespan_bound(net, planner->time_bound, best->makespan);
+    bool is_small = net->count <= 100;
+    search_insertions(net, best, planner->time_bound, is_small ? steps / 4 * 3 : steps / 8);
+    Annealing annealing = {net, &planner->accounts, NO_LIMIT, planner->time_bound, planner->seed++};
+    anneal(&annealing, best, &(Budget){is_small ? steps / 4 : steps / 8 * 7});
+}
+
+Draft find_fastest(Planner *planner, uint64_t steps) {
+    const Net *net = &planner->net;
+    Region *scratch = region_new();
+    const TaskId *listed = net_listed_order(scratch, net);
+    Schedule best;
+    if (planner->options->keep_order) {
+        best = schedule_in_order(scratch, net, listed, NULL);
+    } else {
+        best = dispatch(scratch, net, critical_first(scratch, net), NULL);
+        if (net->handover > 0) {
+            const LaneId *first_worker = NEW_ARRAY(scratch, LaneId, net->count);
+            Schedule alone = schedule_in_order(scratch, net, best.order, first_worker);
+            schedule_sort(&alone, net);
+            keep_faster(&best, alone);
+        }
+        improve(planner, &best, steps);
+    }
+    Draft draft = finish_draft(planner, best);
+    region_free(scratch);
+    return draft;
+}
+
+/* List schedules that keep within the limit, the likeliest first, until one meets the goal. */
+static Schedule start_within(Region *scratch, Planner *planner, const Squeeze *squeeze,
+                             Budget *budget) {
+    const Net *net = &planner->net;
+    MemoryGuard guard = {&planner->accounts, squeeze->limit, planner_lean(planner)->order};
+    Schedule best = dispatch(scratch, net, guard.safe_order, &guard);
+    budget_spend(budget, 10 * net_size(net));
+    if (best.makespan <= squeeze->goal || budget->left == 0) {
+        return best;
+    }
+    keep_faster(&best, dispatch(scratch, net, squeeze->guide, &guard));
+    TaskId *repaired = COPY_ARRAY(scratch, squeeze->guide, net->count);
+    Budget share = {budget->left / 8};
+    budget->left -= share.left;
+    if (best.makespan > squeeze->goal &&
+        order_repair(net, guard.accounts, repaired, guard.limit, &share) == REPAIR_DONE) {
+        guard.safe_order = repaired;
+        keep_faster(&best, replay_order(scratch, net, guard.accounts, guard.limit, repaired));
+        keep_faster(&best, dispatch(scratch, net, repaired, &guard));
+    }
+    budget->left += share.left;
+    budget_spend(budget, 25 * net_size(net));
+    return best;
+}
+
+Draft find_fastest_within(Planner *planner, Squeeze squeeze, uint64_t *steps_spent) {
+    const Net *net = &planner->net;
+    Region *scratch = region_new();
+    Budget budget = {squeeze.steps};
+    Schedule best;
+    if (planner->options->keep_order) {
+        best = replay_order(scratch, net, &planner->accounts, squeeze.limit, squeeze.guide);
+    } else {
+        best = start_within(scratch, planner, &squeeze, &budget);
+        Annealing annealing = {net, &planner->accounts, squeeze.limit, squeeze.goal,
+                               planner->seed++};
+        anneal(&annealing, &best, &budget);
+    }
+    *steps_spent += squeeze.steps - budget.left;
+    Draft draft = finish_draft(planner, best);
+    region_free(scratch);
+    return draft;
+}

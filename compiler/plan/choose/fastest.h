@@ -1,0 +1,26 @@
+/* The searches for a fast schedule, with and without a limit on live bytes. */
+#ifndef SCHEDC_PLAN_CHOOSE_FASTEST_H
+#define SCHEDC_PLAN_CHOOSE_FASTEST_H
+
+#include "plan/choose/planner.h"
+
+/* A schedule, and the most bytes that are live in it. */
+typedef struct {
+    Schedule schedule;
+    Load peak;
+} Draft;
+
+/* Memory is not considered. It may raise the planner's bound on time. */
+Draft find_fastest(Planner *planner, uint64_t steps);
+
+typedef struct {
+    Load limit; /* at least the lean order's peak */
+    Cycles goal;
+    const TaskId *guide; /* an order to stay close to */
+    uint64_t steps;
+} Squeeze;
+
+/* Adds what it spent to `steps_spent`. */
+Draft find_fastest_within(Planner *planner, Squeeze squeeze, uint64_t *steps_spent);
+
+#endif

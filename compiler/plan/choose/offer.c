@@ -1,0 +1,114 @@
+#include "plan/choose/offer.h"
+
+#include "plan/build.h"
+#include "plan/choose/levels.h"
+#include "plan/choose/reassign.h"
+#include "plan/finish.h"
+#include "plan/order/schedule.h"
+
+Candidate *candidate_new(const Planner *planner, const Schedule *schedule) {
+    Region *region = region_new();
+    Candidate *candidate = NEW(region, Candidate);
+    *candidate = (Candidate){.region = region,
+                             .flow = planner->flow,
+                             .schedule = schedule_copy(region, schedule, &planner->net),
+                             .overwrites = planner->overwrites,
+                             .time = UNLIMITED};
+    schedule_number_parts(&candidate->schedule, &planner->net);
+    return candidate;
+}
+
+void candidate_finish(Candidate *candidate, const Options *options) {
+    plan_free(candidate->plan);
+    Plan *plan = candidate->plan =
+        plan_build(candidate->flow, options, &candidate->schedule, candidate->layout.origins);
+    for (PoolId pool = 0; pool < plan->graph->pools.count; pool++) {
+        plan->pools[pool] = candidate->layout.pools[pool];
+    }
+    plan_finish(plan);
+    candidate->time = options->mode == MODE_LEVELS ? time_by_levels(plan) : plan->makespan;
+}
+
+static Verdict judge_layout(const Planner *planner, const Layout *layout) {
+    Verdict verdict = {
+        .fits = layout->excess == 0, .is_tight = true, .time = UNLIMITED, .steps = layout->steps};
+    for (PoolId pool = 0; pool < planner->flow->graph->pools.count; pool++) {
+        Bytes size = align_up(layout->pools[pool].size, planner->accounts.granules[pool]);
+        verdict.size += size;
+        verdict.is_tight &= layout->pools[pool].size <= layout->pools[pool].lower_bound;
+    }
+    return verdict;
+}
+
+static Layout place_candidate(const Planner *planner, const Candidate *candidate,
+                              OverwriteVec overwrites, uint64_t steps) {
+    return place(candidate->region, &(PlaceRequest){.flow = planner->flow,
+                                                    .lifetimes = &candidate->lifetimes,
+                                                    .overwrites = overwrites,
+                                                    .capacities = planner->capacities,
+                                                    .budget = steps});
+}
+
+/* Groups that are tied together can pack worse than they would apart, most of all around a pin. */
+static void try_without_overwrites(const Planner *planner, Candidate *candidate, uint64_t steps) {
+    Layout *layout = &candidate->layout;
+    bool has_slack = layout->excess > 0 || layout->demoted > 0;
+    for (PoolId pool = 0; pool < planner->flow->graph->pools.count; pool++) {
+        has_slack |=
+            layout->pools[pool].size > layout->pools[pool].peak + layout->pools[pool].peak / 16;
+    }
+    if (planner->overwrites.count == 0 || !has_slack || planner_passes(planner, 1, 2) < 2) {
+        return;
+    }
+    Layout apart = place_candidate(planner, candidate, (OverwriteVec){0}, steps / 4);
+    if (apart.excess != layout->excess
+            ? apart.excess < layout->excess
+            : apart.demoted <= layout->demoted && apart.size < layout->size) {
+        *layout = apart;
+        candidate->overwrites = (OverwriteVec){0};
+    }
+}
+
+/* With the order given and nothing else to choose, the packer's bounds hold for every plan. */
+static void raise_bounds(Planner *planner, const Layout *layout, Reuse reuse) {
+    if (planner->options->keep_order && (planner->net.is_serial || reuse == REUSE_IN_ORDER) &&
+        !planner->has_pool_choices && planner->overwrites.count == 0) {
+        for (PoolId pool = 0; pool < planner->flow->graph->pools.count; pool++) {
+            PoolBound *bound = &planner->bounds[pool];
+            bound->size = max_u64(bound->size, layout->pools[pool].lower_bound);
+        }
+    }
+}
+
+/* Reused bytes have added edges that the lanes were not chosen for. */
+static void try_new_lanes(const Planner *planner, Candidate *candidate) {
+    if (planner->options->keep_order || !candidate->plan || planner->options->mode == MODE_LEVELS ||
+        (planner->net.has_priorities && !candidate->breaks_priorities) ||
+        candidate->plan->makespan <= candidate->schedule.makespan) {
+        return;
+    }
+    if (reassign(&candidate->schedule, planner->flow, candidate->plan, planner->steps / 64)) {
+        schedule_number_parts(&candidate->schedule, &planner->net);
+        candidate->lifetimes = lifetimes_of_schedule(candidate->region, planner->flow,
+                                                     &candidate->schedule, REUSE_IN_ORDER);
+        candidate_finish(candidate, planner->options);
+    }
+}
+
+Verdict offer(Planner *planner, Offer offer) {
+    Candidate *candidate = candidate_new(planner, offer.schedule);
+    candidate->breaks_priorities = planner->net.has_priorities && !offer.follows_priorities;
+    candidate->lifetimes =
+        lifetimes_of_schedule(candidate->region, planner->flow, &candidate->schedule, offer.reuse);
+    candidate->layout = place_candidate(planner, candidate, planner->overwrites, offer.pack_steps);
+    try_without_overwrites(planner, candidate, offer.pack_steps);
+    raise_bounds(planner, &candidate->layout, offer.reuse);
+    Verdict verdict = judge_layout(planner, &candidate->layout);
+    if (verdict.fits) {
+        candidate_finish(candidate, planner->options);
+        try_new_lanes(planner, candidate);
+        verdict.time = candidate->time;
+    }
+    shortlist_add(planner->shortlist, candidate);
+    return verdict;
+}

@@ -1,0 +1,31 @@
+/* Places a schedule, finishes the plan and puts it on the shortlist. */
+#ifndef SCHEDC_PLAN_CHOOSE_OFFER_H
+#define SCHEDC_PLAN_CHOOSE_OFFER_H
+
+#include "plan/choose/planner.h"
+
+typedef struct {
+    const Schedule *schedule;
+    Reuse reuse;
+    bool follows_priorities;
+    uint64_t pack_steps;
+} Offer;
+
+/* What became of an offer. */
+typedef struct {
+    bool fits;
+    bool is_tight; /* no pool is larger than its live bytes make it */
+    Bytes size;    /* of all pools, each rounded up as the accounts round */
+    Cycles time;   /* UNLIMITED when it does not fit */
+    uint64_t steps;
+} Verdict;
+
+Verdict offer(Planner *planner, Offer offer);
+
+/* A candidate with a copy of the schedule, but no lifetimes or layout yet. */
+Candidate *candidate_new(const Planner *planner, const Schedule *schedule);
+
+/* Gives a candidate whose layout fits its plan and its time. */
+void candidate_finish(Candidate *candidate, const Options *options);
+
+#endif

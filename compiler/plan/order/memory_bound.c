@@ -1,0 +1,192 @@
+#include "plan/order/memory_bound.h"
+
+#include "base/sort.h"
+
+/* Past this many tasks, only a value's own users are known to run while it is live. */
+enum { ANCESTRY_LIMIT = 2048, WORD_BITS = 64 };
+
+/* Bit sets over tasks: each task with its ancestors, and each with its descendants. */
+typedef struct {
+    uint32_t words;
+    const uint64_t *up_to, *from;
+} Ancestry;
+
+typedef struct {
+    Bytes load, padding;
+} Tally;
+
+typedef struct {
+    const Net *net;
+    const Bytes *granules;
+    Ancestry ancestry;
+    Tally *tallies; /* by task */
+    Tally always;
+} Counter;
+
+static uint64_t *close_over(Region *region, const Net *net, uint32_t words, Lists lists,
+                            bool rising) {
+    uint64_t *sets = NEW_ARRAY(region, uint64_t, (size_t)net->count * words);
+    for (uint32_t step = 0; step < net->count; step++) {
+        size_t task = rising ? step : net->count - 1 - step;
+        sets[task * words + task / WORD_BITS] = UINT64_C(1) << task % WORD_BITS;
+        for (uint32_t i = lists.first[task]; i < lists.first[task + 1]; i++) {
+            for (size_t word = 0; word < words; word++) {
+                sets[task * words + word] |= sets[(size_t)lists.items[i] * words + word];
+            }
+        }
+    }
+    return sets;
+}
+
+static void add_tally(Tally *total, Tally part) {
+    total->load += part.load;
+    total->padding = max_u64(total->padding, part.padding);
+}
+
+static void count_where_forced(Counter *counter, const Value *value, Tally tally) {
+    const Ancestry *ancestry = &counter->ancestry;
+    for (uint32_t word = 0; word < ancestry->words; word++) {
+        uint64_t begun = value->from_start ? UINT64_MAX : 0;
+        uint64_t needed = value->to_end ? UINT64_MAX : 0;
+        for (uint32_t i = 0; i < value->user_count; i++) {
+            size_t user = counter->net->flow->users.items[value->first_user + i];
+            begun |= ancestry->from[user * ancestry->words + word];
+            needed |= ancestry->up_to[user * ancestry->words + word];
+        }
+        for (uint64_t bits = begun & needed; bits; bits &= bits - 1) {
+            add_tally(&counter->tallies[word * WORD_BITS + (uint32_t)__builtin_ctzll(bits)], tally);
+        }
+    }
+}
+
+static void count_value(Counter *counter, const Value *value, Tally tally) {
+    if (value->from_start && value->to_end) {
+        add_tally(&counter->always, tally);
+    } else if (counter->ancestry.words > 0) {
+        count_where_forced(counter, value, tally);
+    } else {
+        for (uint32_t i = 0; i < value->user_count; i++) {
+            add_tally(&counter->tallies[counter->net->flow->users.items[value->first_user + i]],
+                      tally);
+        }
+    }
+}
+
+/* Raises the bound to the top of the pinned groups. True if no two of them can share a granule. */
+static bool add_pins(const Flow *flow, IdVec groups, Bytes granule, PoolBound *bound) {
+    Region *scratch = region_new();
+    VEC(Keyed) starts = {0};
+    for (uint32_t i = 0; i < groups.count; i++) {
+        if (flow->groups.items[groups.items[i]].pinned) {
+            VEC_PUSH(scratch, &starts,
+                     (Keyed){flow->groups.items[groups.items[i]].pin, groups.items[i]});
+        }
+    }
+    sort_keyed(starts.items, starts.count);
+    bool apart = true;
+    Bytes top = 0;
+    for (uint32_t i = 0; i < starts.count; i++) {
+        apart &= starts.items[i].key >= align_up(top, granule);
+        top = max_u64(top, starts.items[i].key + group_extent(flow, starts.items[i].id));
+    }
+    bound->size = max_u64(bound->size, top);
+    region_free(scratch);
+    return apart;
+}
+
+static void credit_overwrites(Counter *counter, PoolId pool, OverwriteVec overwrites,
+                              PoolBound *bound) {
+    const Flow *flow = counter->net->flow;
+    for (uint32_t i = 0; i < overwrites.count; i++) {
+        const Overwrite *overwrite = &overwrites.items[i];
+        if (group_pools(flow, overwrite->written_slot.group).items[0] != pool) {
+            continue;
+        }
+        bound->is_exact &= overwrite->usable;
+        Bytes saved = 0;
+        for (uint32_t at = 0; at < overwrite->written.count; at++) {
+            saved += align_up(flow->values.items[overwrite->written.items[at]].size,
+                              counter->granules[pool]);
+        }
+        for (uint32_t part = 0; part < flow->graph->ops.items[overwrite->op].parts; part++) {
+            Tally *tally = &counter->tallies[flow->first_task[overwrite->op] + part];
+            tally->load -= min_u64(tally->load, saved);
+        }
+    }
+}
+
+static void raise_bound(PoolBound *bound, Tally tally) {
+    bound->load = max_u64(bound->load, tally.load);
+    bound->size = max_u64(bound->size, tally.load - min_u64(tally.load, tally.padding));
+}
+
+/* `groups` are those that can be in no other pool. */
+static void bound_pool(Counter *counter, PoolId pool, IdVec groups, OverwriteVec overwrites,
+                       PoolBound *bound) {
+    const Flow *flow = counter->net->flow;
+    bool pins_apart = add_pins(flow, groups, counter->granules[pool], bound);
+    bound->is_exact &= pins_apart;
+    Tally at_start = {0};
+    Tally at_end = {0};
+    for (uint32_t i = 0; i < groups.count; i++) {
+        const Group *group = &flow->groups.items[groups.items[i]];
+        bound->size = max_u64(bound->size, group_extent(flow, groups.items[i]));
+        for (uint32_t at = 0; (pins_apart || !group->pinned) && at < group->value_count; at++) {
+            const Value *value = &flow->values.items[group->first_value + at];
+            Bytes load = align_up(value->size, counter->granules[pool]);
+            Tally tally = {load, load - value->size};
+            bound->padding = max_u64(bound->padding, tally.padding);
+            count_value(counter, value, tally);
+            add_tally(&at_start, value->from_start ? tally : (Tally){0});
+            add_tally(&at_end, value->to_end ? tally : (Tally){0});
+        }
+    }
+    credit_overwrites(counter, pool, overwrites, bound);
+    raise_bound(bound, at_start);
+    raise_bound(bound, at_end);
+    for (TaskId task = 0; task < counter->net->count; task++) {
+        add_tally(&counter->tallies[task], counter->always);
+        raise_bound(bound, counter->tallies[task]);
+        counter->tallies[task] = (Tally){0};
+    }
+    counter->always = (Tally){0};
+}
+
+static IdVec *list_confined_groups(Region *region, const Flow *flow, PoolBound *bounds) {
+    IdVec *groups = NEW_ARRAY(region, IdVec, flow->graph->pools.count);
+    for (PoolId pool = 0; pool < flow->graph->pools.count; pool++) {
+        bounds[pool].is_exact = true;
+    }
+    for (GroupId group = 0; group < flow->groups.count; group++) {
+        IdVec pools = group_pools(flow, group);
+        if (pools.count == 1) {
+            VEC_PUSH(region, &groups[pools.items[0]], group);
+        }
+        for (uint32_t i = 0; pools.count > 1 && i < pools.count; i++) {
+            bounds[pools.items[i]].is_exact = false;
+        }
+    }
+    return groups;
+}
+
+PoolBound *bound_pools(Region *region, const Net *net, OverwriteVec overwrites) {
+    const Flow *flow = net->flow;
+    Region *scratch = region_new();
+    PoolBound *bounds = NEW_ARRAY(region, PoolBound, flow->graph->pools.count);
+    const IdVec *groups = list_confined_groups(scratch, flow, bounds);
+    Counter counter = {.net = net,
+                       .granules = find_granules(scratch, flow),
+                       .tallies = NEW_ARRAY(scratch, Tally, net->count)};
+    if (net->count <= ANCESTRY_LIMIT && flow->values.count <= 4 * ANCESTRY_LIMIT) {
+        uint32_t words = (uint32_t)divide_up(net->count, WORD_BITS);
+        counter.ancestry = (Ancestry){words, close_over(scratch, net, words, net->before, true),
+                                      close_over(scratch, net, words, net->after, false)};
+    }
+    for (PoolId pool = 0; pool < flow->graph->pools.count; pool++) {
+        if (groups[pool].count > 0) {
+            bound_pool(&counter, pool, groups[pool], overwrites, &bounds[pool]);
+        }
+    }
+    region_free(scratch);
+    return bounds;
+}

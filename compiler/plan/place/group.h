@@ -1,0 +1,24 @@
+/* Questions about a Flow's groups. */
+#ifndef SCHEDC_PLAN_PLACE_GROUP_H
+#define SCHEDC_PLAN_PLACE_GROUP_H
+
+#include "base/arith.h"
+#include "model/flow.h"
+
+/* The pools that a group accepts, best first. */
+static inline IdVec group_pools(const Flow *flow, GroupId group) {
+    return flow->graph->buffers.items[flow->groups.items[group].root].pools;
+}
+
+/* From its origin to the end of its highest value. */
+static inline Bytes group_extent(const Flow *flow, GroupId id) {
+    const Group *group = &flow->groups.items[id];
+    Bytes extent = 0;
+    for (uint32_t i = 0; i < group->value_count; i++) {
+        const Value *value = &flow->values.items[group->first_value + i];
+        extent = max_u64(extent, value->offset + value->size);
+    }
+    return extent;
+}
+
+#endif
