@@ -32,11 +32,14 @@ static bool plan_is_right(Job *job, Plan *plan) {
     return verify_plan(plan, &job->diag);
 }
 
-const Plan *load_stored_plan(Job *job, const char *path) {
-    const Source *source = source_load(job->region, &job->diag, path);
+const Plan *load_stored_plan(Job *job, const char *graph_path, const char *report_path) {
+    const Source *source = source_load(job->region, &job->diag, report_path);
     Region *scratch = region_new();
     const Node *root = source ? tree_read(scratch, source, &job->diag) : NULL;
-    Plan *plan = root ? read_report(job->region, root, job->graph, &job->diag) : NULL;
+    job->options.workers = report_workers(root); /* a loop nest is expanded for them */
+    Plan *plan = root && job_read_graph(job, graph_path)
+                     ? read_report(job->region, root, job->graph, &job->diag)
+                     : NULL;
     bool is_right = plan && plan_is_right(job, plan);
     if (plan && !is_right) {
         diag_note(&job->diag, (Position){source, NO_ID},

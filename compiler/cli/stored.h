@@ -4,8 +4,8 @@
 
 #include "cli/job.h"
 
-/* Reads the report as a plan of `job->graph`, and checks the plan and all that the report says of
- * it. The plan lives in the job's region. NULL after errors. */
-const Plan *load_stored_plan(Job *job, const char *path);
+/* Sets `job->graph`, reads the report as a plan of it, and checks the plan and all that the report
+ * says of it. The plan lives in the job's region. NULL after errors. */
+const Plan *load_stored_plan(Job *job, const char *graph_path, const char *report_path);
 
 #endif

@@ -14,8 +14,7 @@ static ExitStatus verify(Job *job) {
     if (!job_read_options(job)) {
         return STATUS_USAGE;
     }
-    return job_read_graph(job, paths[0]) && load_stored_plan(job, paths[1]) ? STATUS_DONE
-                                                                            : STATUS_FAILED;
+    return load_stored_plan(job, paths[0], paths[1]) ? STATUS_DONE : STATUS_FAILED;
 }
 
 const Command VERIFY_COMMAND = {

@@ -3,6 +3,7 @@
 #include "base/arith.h"
 #include "emit/json.h"
 #include "emit/labels.h"
+#include "emit/nest/report.h"
 #include "model/peak.h"
 #include "model/report.h"
 #include "model/timeline.h"
@@ -16,12 +17,6 @@ typedef struct {
     bool is_whole;               /* false for the summary */
 } Report;
 
-/* In `ops` and `edges`, an op's first part stands for the whole of it. */
-static const char *op_label(const Report *report, StepId id) {
-    const Step *step = &report->plan->steps.items[id];
-    return step->kind == STEP_CALL ? report->graph->ops.items[step->op].name : report->steps[id];
-}
-
 static void put_buffer_name(const Report *report, const char *key, BufferId buffer) {
     json_text(report->json, key,
               buffer == NO_ID ? NULL : report->graph->buffers.items[buffer].name);
@@ -31,15 +26,6 @@ static void put_address(const Report *report, Address address) {
     json_text(report->json, "pool",
               address.pool == NO_ID ? NULL : report->graph->pools.items[address.pool].name);
     json_uint(report->json, "offset", address.offset);
-}
-
-static uint32_t count_spills(const Plan *plan) {
-    uint32_t count = 0;
-    for (StepId id = 0; id < plan->steps.count; id++) {
-        StepKind kind = plan->steps.items[id].kind;
-        count += kind == STEP_SPILL_OUT || kind == STEP_DROP;
-    }
-    return count;
 }
 
 static void put_figures(const Report *report) {
@@ -53,7 +39,7 @@ static void put_figures(const Report *report) {
     json_uint(json, "makespan_lower_bound", plan->makespan_lower_bound);
     json_uint(json, "traffic", plan->traffic);
     json_uint(json, "traffic_lower_bound", plan->traffic_lower_bound);
-    json_uint(json, "spills", count_spills(plan));
+    json_uint(json, "spills", plan_spill_count(plan));
     json_uint(json, "max_depth", plan->max_depth);
     json_bool(json, "edges_complete", plan->links_complete);
 }
@@ -104,9 +90,7 @@ static void put_units(const Report *report) {
     for (StepId id = 0; id < plan->steps.count; id++) {
         const Step *step = &plan->steps.items[id];
         if (step->lane != NO_ID) {
-            bool only_started = step->op != NO_ID && report->graph->ops.items[step->op].async &&
-                                !lane_is_unit(plan, step->lane);
-            busy[step->lane] += only_started ? 0 : step->cycles;
+            busy[step->lane] += step_holds_lane(plan, step) ? step->cycles : 0;
             steps[step->lane]++;
         }
     }
@@ -168,7 +152,7 @@ static void put_ops(const Report *report) {
         }
         bool is_call = step->kind == STEP_CALL;
         json_object(json, NULL, JSON_INLINE);
-        json_text(json, "name", op_label(report, id));
+        json_text(json, "name", op_label(report->plan, report->steps, id));
         put_schedule(report, step, is_call ? spans[step->op] : (Span){step->start, step_end(step)});
         if (is_call && report->graph->ops.items[step->op].parts > 1) {
             json_uint(json, "parts", report->graph->ops.items[step->op].parts);
@@ -188,8 +172,8 @@ static void put_edges(const Report *report) {
     for (uint32_t i = 0; i < report->plan->links.edge_count; i++) {
         const Edge *edge = &report->plan->links.edges[i];
         json_object(json, NULL, JSON_INLINE);
-        json_text(json, "from", op_label(report, edge->from));
-        json_text(json, "to", op_label(report, edge->to));
+        json_text(json, "from", op_label(report->plan, report->steps, edge->from));
+        json_text(json, "to", op_label(report->plan, report->steps, edge->to));
         json_text(json, "kind", EDGE_KIND_NAMES[edge->kind]);
         put_buffer_name(report, "buffer", edge->buffer);
         json_end(json);
@@ -307,6 +291,7 @@ static void put_report(FILE *stream, const Plan *plan, bool is_whole) {
     put_options(&json, &plan->options);
     put_pools(&report);
     put_units(&report);
+    emit_nest_report(&json, plan);
     put_ops(&report);
     if (is_whole) {
         put_edges(&report);

@@ -15,6 +15,15 @@ static inline Address home_address(const Plan *plan, BufferId buffer) {
                : (Address){NO_ID, plan->graph->buffers.items[buffer].root_offset};
 }
 
+/* How many times a buffer leaves its pool. */
+uint32_t plan_spill_count(const Plan *plan);
+
+/* An async call leaves a worker free at once, but keeps a unit until it ends. */
+static inline bool step_holds_lane(const Plan *plan, const Step *step) {
+    return step->lane != NO_ID && (step->op == NO_ID || !plan->graph->ops.items[step->op].async ||
+                                   lane_is_unit(plan, step->lane));
+}
+
 static inline bool same_address(Address left, Address right) {
     return left.pool == right.pool && left.offset == right.offset;
 }

@@ -75,6 +75,13 @@ static Options read_options(const Node *node, Diag *diag) {
     return options;
 }
 
+uint32_t report_workers(const Node *root) {
+    uint32_t workers = 0;
+    field_integer32(&(Diag){0}, tree_member(tree_member(root, "options"), "workers"), 1,
+                    WORKER_LIMIT, &workers);
+    return workers;
+}
+
 static void index_names(ReportReader *reader) {
     const Graph *graph = reader->graph;
     Region *scratch = reader->scratch;
@@ -194,12 +201,19 @@ Plan *read_report(Region *region, const Node *root, const Graph *graph, Diag *di
     return diag->error_count == errors ? reader.plan : NULL;
 }
 
+const Plan *read_lone_report(Region *region, const Source *source, Diag *diag) {
+    Region *scratch = region_new();
+    const Node *root = tree_read(scratch, source, diag);
+    const Plan *plan = root ? read_report(region, root, NULL, diag) : NULL;
+    region_free(scratch);
+    return plan;
+}
+
 const Plan *read_previous(Region *region, const char *path, Diag *diag) {
     Region *scratch = region_new();
     Diag own = {.stream = diag->stream, .error_count = diag->error_count};
     const Source *source = source_load(scratch, &own, path);
-    const Node *root = source ? tree_read(scratch, source, &own) : NULL;
-    const Plan *plan = root ? read_report(region, root, NULL, &own) : NULL;
+    const Plan *plan = source ? read_lone_report(region, source, &own) : NULL;
     diag->error_count = own.error_count;
     region_free(scratch);
     return plan;

@@ -15,7 +15,13 @@
  * has no operands. */
 Plan *read_report(Region *region, const Node *root, const Graph *graph, Diag *diag);
 
-/* read_report on a file, with no graph. The file is left out of `diag->sources`, so that a new
+/* The workers that the report was planned for, or 0 when it does not say. */
+uint32_t report_workers(const Node *root);
+
+/* read_report on a text, with no graph. */
+const Plan *read_lone_report(Region *region, const Source *source, Diag *diag);
+
+/* The same on a file, which is left out of `diag->sources`, so that a new
  * report may replace it. */
 const Plan *read_previous(Region *region, const char *path, Diag *diag);
 

@@ -25,7 +25,6 @@ static void check_enforced(Check *check, Region *scratch) {
     }
 }
 
-/* A unit can run another op between two parts, and such an edge has no place among whole ops. */
 static void check_listed(Check *check, Region *scratch) {
     const Plan *plan = check->plan;
     Needs needs = needs_new(scratch, &plan->links);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/arith.h"
+#include "model/report.h"
 #include "verify/check.h"
 
 /* What a step passes on to a successor on a worker: the latest end, with the handover, of the
@@ -82,8 +83,7 @@ static void check_call(Clock *clock, StepId id) {
 static void check_lane(Clock *clock, StepId id) {
     Check *check = clock->check;
     const Step *step = check_step(check, id);
-    if (step_runs_op(step) && check->graph->ops.items[step->op].async &&
-        !lane_is_unit(check->plan, step->lane)) {
+    if (!step_holds_lane(check->plan, step)) {
         return;
     }
     StepId occupant = clock->occupant[step->lane];
@@ -92,6 +92,12 @@ static void check_lane(Clock *clock, StepId id) {
                    step->start, check_step_name(check, occupant),
                    plan_lane_name(check->region, check->plan, step->lane),
                    step_end(check_step(check, occupant)));
+    }
+    /* Otherwise the edges between whole ops could not say what waits for what. */
+    if (step->part > 0 && lane_is_unit(check->plan, step->lane) && occupant != NO_ID &&
+        check->next_part[occupant] != id) {
+        step_fault(check, id, "is parted from the part before it by %s, on their unit",
+                   check_step_name(check, occupant));
     }
     clock->occupant[step->lane] = id;
 }
