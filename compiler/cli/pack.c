@@ -13,6 +13,9 @@
 
 #define STEPS_PER_SECOND UINT64_C(100000000)
 
+/* A search for a fit ends when it succeeds, and to give up fails the build, so it gets longer. */
+enum { FITTING_PATIENCE = 10 };
+
 static const Flag FLAGS[] = {
     {"output", 'o', "FILE", "write the placed buffers here; default: standard output"},
     {"capacity", 0, "BYTES", "stop at the first packing that fits; default: seek the lowest"},
@@ -30,6 +33,10 @@ typedef struct {
     uint64_t budget;
     bool minimize, validate;
 } Settings;
+
+static bool seeks_lowest(const Settings *settings) {
+    return settings->minimize || settings->capacity == UNLIMITED;
+}
 
 static bool read_switch(const Arguments *arguments, const char *name, bool *on) {
     static const char *const WORDS[] = {"false", "true", "0", "1", "no", "yes"};
@@ -83,13 +90,13 @@ static bool parse_timeout(const char *text, uint64_t *budget) {
 
 static bool read_budget(const Arguments *arguments, Settings *settings) {
     static const uint64_t BUDGETS[] = {[EFFORT_FAST] = STEPS_PER_SECOND / 20,
-                                       [EFFORT_DEFAULT] = 3 * STEPS_PER_SECOND,
+                                       [EFFORT_DEFAULT] = STEPS_PER_SECOND,
                                        [EFFORT_MAX] = 20 * STEPS_PER_SECOND};
     uint32_t effort = EFFORT_DEFAULT;
     if (!argument_choice(arguments, "effort", EFFORT_NAMES, COUNT_OF(EFFORT_NAMES), &effort)) {
         return false;
     }
-    settings->budget = BUDGETS[effort];
+    settings->budget = BUDGETS[effort] * (seeks_lowest(settings) ? 1 : FITTING_PATIENCE);
     const char *timeout = argument_text(arguments, "timeout");
     if (timeout && argument_text(arguments, "effort")) {
         usage_error("--timeout and --effort both set the budget; give one of them");
@@ -143,13 +150,12 @@ static PackProblem problem_of(Region *region, const Packing *packing, const Sett
         items[id] = (PackItem){first, pieces.count - first, buffer->alignment, buffer->fixed,
                                buffer->fixed ? buffer->offset : 0};
     }
-    bool seeks_lowest = settings->minimize || settings->capacity == UNLIMITED;
     return (PackProblem){.items = items,
                          .pieces = pieces.items,
                          .item_count = packing->buffer_count,
                          .piece_count = pieces.count,
                          .capacity = min_u64(settings->capacity, INT64_MAX),
-                         .goal = seeks_lowest ? 0 : settings->capacity,
+                         .goal = seeks_lowest(settings) ? 0 : settings->capacity,
                          .budget = settings->budget,
                          .activity = "packing"};
 }

@@ -98,30 +98,28 @@ static Bytes spare_at_peak(Region *scratch, const Instance *instance, const Clai
     return spare;
 }
 
-static Bytes padded_bound(Region *scratch, const Instance *instance, const bool *shadowed) {
-    Bytes unit = 0;
-    for (uint32_t id = 0; id < instance->block_count; id++) {
-        if (!instance->blocks[id].pinned) {
-            unit = common_divisor(instance->blocks[id].align, unit);
-        }
-    }
-    if (unit <= 1) {
-        return 0;
-    }
+static Bytes bound_by_unit(Region *scratch, const Instance *instance, const bool *shadowed,
+                           Bytes unit) {
     const Claim *claims = find_claims(scratch, instance, shadowed, unit);
     Bytes *loads = NEW_ARRAY(scratch, Bytes, instance->section_count);
     Bytes peak = sum_claims(scratch, instance, claims, loads);
-    return peak - min_u64(peak, spare_at_peak(scratch, instance, claims, loads, peak));
+    Bytes spare = unit > 1 ? spare_at_peak(scratch, instance, claims, loads, peak) : 0;
+    return peak - min_u64(peak, spare);
 }
 
-PackBound bound_height(Region *region, const Instance *instance) {
+Bytes bound_height(const Instance *instance) {
+    Bytes shared_align = 0;
+    for (uint32_t id = 0; id < instance->block_count; id++) {
+        if (!instance->blocks[id].pinned) {
+            shared_align = common_divisor(instance->blocks[id].align, shared_align);
+        }
+    }
     Region *scratch = region_new();
     const bool *shadowed = find_shadowed_pins(scratch, instance);
-    PackBound bound = {.loads = NEW_ARRAY(region, Bytes, instance->section_count)};
-    const Claim *claims = find_claims(scratch, instance, shadowed, 1);
-    bound.height = sum_claims(scratch, instance, claims, bound.loads);
-    bound.height = max_u64(bound.height, padded_bound(scratch, instance, shadowed));
-    bound.height = max_u64(bound.height, instance->least_height);
+    Bytes bound = max_u64(instance->least_height, bound_by_unit(scratch, instance, shadowed, 1));
+    if (shared_align > 1) {
+        bound = max_u64(bound, bound_by_unit(scratch, instance, shadowed, shared_align));
+    }
     region_free(scratch);
     return bound;
 }

@@ -4,12 +4,7 @@
 
 #include "plan/pack/instance.h"
 
-typedef struct {
-    Bytes height;
-    Bytes *loads; /* by section: the bytes that are live */
-} PackBound;
-
 /* The most bytes live at once, with the padding that alignment forces below the highest slab. */
-PackBound bound_height(Region *region, const Instance *instance);
+Bytes bound_height(const Instance *instance);
 
 #endif

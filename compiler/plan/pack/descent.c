@@ -1,6 +1,22 @@
 #include "plan/pack/descent.h"
 
-enum { WORK_PER_STEP = 7 };
+enum {
+    WORK_PER_STEP = 7,
+    OBSTACLE_LIMIT = 1 << 21,
+    PROGRESS_TILES = 10 /* getting this much further than before renews an attempt's patience */
+};
+
+bool descent_is_affordable(const Instance *instance, Bytes ceiling) {
+    uint64_t obstacles = 0;
+    for (uint32_t id = 0; id < instance->block_count; id++) {
+        const Block *block = &instance->blocks[id];
+        for (uint32_t i = 0; i < block->slab_count && (block->pinned || block->slab_count > 1);
+             i++) {
+            obstacles += slabs_of(instance, block)[i].end - slabs_of(instance, block)[i].first;
+        }
+    }
+    return obstacles <= OBSTACLE_LIMIT && max_u64(ceiling, instance->grain) < OUTLINE_HEIGHT_LIMIT;
+}
 
 Descent *descent_new(Region *region, const Instance *instance) {
     Descent *descent = NEW(region, Descent);
@@ -34,11 +50,13 @@ static bool continues_ledge(const Column *columns, uint32_t section) {
 /* Drops the valleys that changes may have affected, and returns the sections to look at again. */
 static Stretch forget_changed(Descent *descent) {
     Outline *outline = &descent->outline;
-    uint32_t section_count = outline->instance->section_count;
-    Stretch stale = {0, section_count};
-    if (outline->instance->shaped_count == 0) {
-        stale.first = max_u32(outline->changed.first, 1) - 1;
-        stale.end = min_u32(outline->changed.end + 1, section_count);
+    Stretch stale = {max_u32(outline->changed.first, 1) - 1,
+                     min_u32(outline->changed.end + 1, outline->instance->section_count)};
+    /* Only with shaped blocks does a verdict depend on more than a valley and its walls. */
+    for (uint32_t i = 0; i < descent->valleys.count && outline->instance->shaped_count > 0; i++) {
+        if (stretches_meet(descent->valleys.items[i].basis, outline->changed)) {
+            stale = stretch_over(stale, descent->valleys.items[i].floor);
+        }
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < descent->valleys.count; i++) {
@@ -147,9 +165,9 @@ static bool advance(Descent *descent) {
 
 typedef enum { PREFER_LONG, PREFER_AREA, PREFER_TROUBLED, PREFERENCE_COUNT } Preference;
 
-static double priority_of(const Descent *descent, const Tile *tile, Preference preference) {
-    Stretch life = life_of_block(&descent->outline, (uint32_t)(tile - descent->outline.tiles));
-    double share = (double)tile->size / (double)descent->outline.ceiling;
+static double priority_of(const Descent *descent, uint32_t tile, Preference preference) {
+    Stretch life = life_of_block(&descent->outline, tile);
+    double share = (double)descent->outline.tiles[tile].size / (double)descent->outline.ceiling;
     if (preference == PREFER_TROUBLED) {
         return descent->trouble_before[life.end] - descent->trouble_before[life.first];
     }
@@ -157,22 +175,49 @@ static double priority_of(const Descent *descent, const Tile *tile, Preference p
     return preference == PREFER_AREA ? length * share : length + share;
 }
 
-static void draw_tactics(Descent *descent, Random *random) {
-    Outline *outline = &descent->outline;
+/* Fades each section's trouble towards 1, so that recent dead ends count most. */
+static void fade_trouble(Descent *descent) {
     double *trouble = descent->tactics.trouble;
-    for (uint32_t section = 0; section < outline->instance->section_count; section++) {
+    for (uint32_t section = 0; section < descent->outline.instance->section_count; section++) {
         trouble[section] = 0.9 * trouble[section] + 0.1;
         descent->trouble_before[section + 1] = descent->trouble_before[section] + trouble[section];
     }
-    descent->tactics.focus = (Focus)random_below(random, 4);
+}
+
+/* No one way suits every problem, and a bad early choice is cheaper to forget than to refute. */
+static void draw_tactics(Descent *descent, Random *random) {
+    static const double THRIFTS[] = {0, 10, 40, 200};
+    descent->tactics.focus = (Focus)random_below(random, FOCUS_COUNT);
     descent->tactics.fit_bonus = 1 + random_below(random, 4);
+    descent->tactics.thrift = THRIFTS[random_below(random, COUNT_OF(THRIFTS))];
     Preference preference = (Preference)random_below(random, PREFERENCE_COUNT);
-    double noise = (1 + random_below(random, 2)) * 0.5 / 1024;
-    for (uint32_t id = 0; id < outline->tile_count; id++) {
-        Tile *tile = &outline->tiles[id];
-        tile->priority =
-            priority_of(descent, tile, preference) * (1 + noise * random_below(random, 1024));
+    uint32_t noise_percent = random_below(random, 2) ? 50 : 100;
+    for (uint32_t id = 0; id < descent->outline.tile_count; id++) {
+        descent->outline.tiles[id].priority = priority_of(descent, id, preference) *
+                                              (1000 + random_below(random, 10 * noise_percent));
     }
+}
+
+static SearchOutcome descend(Descent *descent, uint64_t dead_end_limit, uint64_t work_limit) {
+    const Outline *outline = &descent->outline;
+    uint32_t fewest_waiting = outline->waiting_count;
+    for (uint64_t dead_ends = 0; dead_ends < dead_end_limit && outline->work < work_limit;) {
+        if (outline->waiting_count == 0 && outline->overfull == NO_ID) {
+            return SEARCH_FOUND;
+        }
+        if (advance(descent)) {
+            continue;
+        }
+        dead_ends++;
+        if (outline->waiting_count + PROGRESS_TILES < fewest_waiting) {
+            fewest_waiting = outline->waiting_count;
+            dead_ends = 0;
+        }
+        if (!back_up(descent)) {
+            return outline->instance->shaped_count == 0 ? SEARCH_REFUTED : SEARCH_GAVE_UP;
+        }
+    }
+    return SEARCH_GAVE_UP;
 }
 
 SearchOutcome descent_attempt(Descent *descent, Random *random, Bytes ceiling,
@@ -182,22 +227,9 @@ SearchOutcome descent_attempt(Descent *descent, Random *random, Bytes ceiling,
     outline->work = 0;
     descent->moves.count = descent->valleys.count = 0;
     outline_reset(outline, ceiling);
+    fade_trouble(descent);
     draw_tactics(descent, random);
-    SearchOutcome outcome = SEARCH_GAVE_UP;
-    for (uint64_t dead_ends = 0; dead_ends < dead_end_limit && outline->work < work_limit;) {
-        if (outline->waiting_count == 0 && outline->overfull == NO_ID) {
-            outcome = SEARCH_FOUND;
-            break;
-        }
-        if (advance(descent)) {
-            continue;
-        }
-        dead_ends++;
-        if (!back_up(descent)) {
-            outcome = outline->instance->shaped_count == 0 ? SEARCH_REFUTED : SEARCH_GAVE_UP;
-            break;
-        }
-    }
+    SearchOutcome outcome = descend(descent, dead_end_limit, work_limit);
     *steps += outline->work / WORK_PER_STEP + 1;
     return outcome;
 }

@@ -27,14 +27,16 @@ typedef struct {
     VEC(Move) moves;
     Stretch conflict;       /* no packing agrees with the state of these sections */
     double *trouble_before; /* by section: a running sum */
-    uint32_t attempts;
 } Descent;
+
+/* False when the instance would take too much memory, or its sums could overflow. */
+bool descent_is_affordable(const Instance *instance, Bytes ceiling);
 
 Descent *descent_new(Region *region, const Instance *instance);
 
 /* Searches afresh with random tactics, guided by where earlier attempts failed. It gives up after
- * `dead_end_limit` dead ends, or once `*steps`, which it adds to, reaches `step_limit`. With shaped
- * blocks it passes over some packings, so it never refutes. */
+ * `dead_end_limit` dead ends without progress, or once `*steps`, which it adds to, reaches
+ * `step_limit`. With shaped blocks it passes over some packings, so it never refutes. */
 SearchOutcome descent_attempt(Descent *descent, Random *random, Bytes ceiling,
                               uint64_t dead_end_limit, uint64_t *steps, uint64_t step_limit);
 

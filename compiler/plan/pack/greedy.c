@@ -48,6 +48,7 @@ Bytes greedy_first_fit(Greedy *greedy) {
     Packer *packer = greedy->packer;
     const Instance *instance = &packer->instance;
     Occupancy *occupancy = &greedy->occupancy;
+    sort_keyed(greedy->order, instance->block_count);
     place_pins(greedy);
     uint64_t steps_left = packer->problem->budget - min_u64(packer->problem->budget, packer->steps);
     uint64_t allowed = occupancy->work + WORK_AT_START + min_u64(steps_left, UINT32_MAX);
@@ -102,8 +103,31 @@ static void run_skyline(Greedy *greedy) {
     for (uint32_t id = 0; id < instance->block_count; id++) {
         greedy->order[id] = (Keyed){greedy->origins[id], id};
     }
-    sort_keyed(greedy->order, instance->block_count);
     greedy_first_fit(greedy);
+}
+
+/* Within a grain of the bound, what is missing is a block with more padding on top. */
+static void put_most_padded_on_top(Greedy *greedy) {
+    const Packer *packer = greedy->packer;
+    const Block *blocks = packer->instance.blocks;
+    Bytes grain = packer->instance.grain;
+    uint32_t top = 0;
+    for (uint32_t id = 0; id < packer->instance.block_count; id++) {
+        greedy->order[id] = (Keyed){packer->best[id], id};
+        top = packer->best[id] + blocks[id].extent == packer->height ? id : top;
+    }
+    uint32_t chosen = top;
+    for (uint32_t id = 0; id < packer->instance.block_count; id++) {
+        const Block *block = &blocks[id];
+        if (!block->pinned && block->first < blocks[top].end && blocks[top].first < block->end &&
+            (block->extent - 1) % grain < (blocks[chosen].extent - 1) % grain) {
+            chosen = id;
+        }
+    }
+    if (chosen != top) {
+        greedy->order[chosen].key = UINT64_MAX;
+        greedy_first_fit(greedy);
+    }
 }
 
 static void follow_recipe(Greedy *greedy, const Recipe *recipe) {
@@ -120,9 +144,16 @@ static void follow_recipe(Greedy *greedy, const Recipe *recipe) {
 }
 
 void greedy_try_orders(Greedy *greedy) {
-    for (uint32_t i = 0; i < COUNT_OF(RECIPES) && !packer_is_content(greedy->packer); i++) {
-        if (i < RECIPES_ALWAYS_TRIED || !packer_is_done(greedy->packer)) {
-            follow_recipe(greedy, &RECIPES[i]);
+    const Packer *packer = greedy->packer;
+    for (uint32_t i = 0; i < COUNT_OF(RECIPES) && !packer_is_content(packer); i++) {
+        if (i >= RECIPES_ALWAYS_TRIED && packer_is_done(packer)) {
+            break;
+        }
+        Bytes height_before = i > 0 ? packer->height : UINT64_MAX;
+        follow_recipe(greedy, &RECIPES[i]);
+        if (packer->height < height_before && !packer_is_content(packer) &&
+            packer->height - packer->lower_bound < packer->instance.grain) {
+            put_most_padded_on_top(greedy);
         }
     }
 }

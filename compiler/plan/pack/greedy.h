@@ -18,8 +18,8 @@ Greedy greedy_new(Packer *packer);
 /* Tries the fixed orders: the first few whatever the budget, the others while it lasts. */
 void greedy_try_orders(Greedy *greedy);
 
-/* Gives each block of `order` the lowest origin that is free, offers the packing and returns its
- * height. */
+/* Sorts `order` by its keys, gives each block in turn the lowest origin that is free, offers the
+ * packing and returns its height. */
 Bytes greedy_first_fit(Greedy *greedy);
 
 #endif

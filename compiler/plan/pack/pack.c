@@ -24,9 +24,7 @@ static Bytes *origins_by_item(Region *region, const Packer *packer) {
 }
 
 static void search(Packer *packer) {
-    PackBound bound = bound_height(packer->region, &packer->instance);
-    packer->lower_bound = bound.height;
-    packer->loads = bound.loads;
+    packer->lower_bound = bound_height(&packer->instance);
     Greedy greedy = greedy_new(packer);
     greedy_try_orders(&greedy);
     if (!packer_is_done(packer)) {

@@ -9,8 +9,7 @@ typedef struct {
     Region *region; /* freed when pack returns */
     const PackProblem *problem;
     Instance instance;
-    const Bytes *loads; /* by section */
-    Bytes *best;        /* origins by block, or NULL before the first offer */
+    Bytes *best; /* origins by block, or NULL before the first offer */
     Bytes height, lower_bound;
     uint64_t steps;
     Random random;
@@ -19,10 +18,13 @@ typedef struct {
 /* Keeps a valid packing if it is the lowest yet, and returns its height. */
 Bytes packer_offer(Packer *packer, const Bytes *origins);
 
-/* True when no lower packing is possible or wanted. */
+static inline Bytes packer_lowest_wanted(const Packer *packer) {
+    return max_u64(packer->lower_bound, min_u64(packer->problem->goal, packer->problem->capacity));
+}
+
+/* True when no lower packing is possible or of use. */
 static inline bool packer_is_content(const Packer *packer) {
-    Bytes goal = min_u64(packer->problem->goal, packer->problem->capacity);
-    return packer->best && (packer->height <= max_u64(packer->lower_bound, goal) ||
+    return packer->best && (packer->height <= packer_lowest_wanted(packer) ||
                             packer->lower_bound > packer->problem->capacity);
 }
 

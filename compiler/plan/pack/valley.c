@@ -1,5 +1,7 @@
 #include "plan/pack/valley.h"
 
+#include <math.h>
+
 #define NO_WALL UINT64_MAX
 
 typedef struct {
@@ -51,7 +53,7 @@ static bool gather_candidates(Survey *survey) {
     Outline *outline = survey->outline;
     Stretch floor = survey->valley.floor;
     for (uint32_t section = floor.first; section <= floor.end; section++) {
-        survey->plots[section] = (Plot){0};
+        survey->plots[section] = (Plot){.from_left = INFINITY};
     }
     uint32_t end = outline->tiles_from[floor.end];
     for (uint32_t id = outline->tiles_from[floor.first]; id < end; id++) {
@@ -72,16 +74,17 @@ static bool gather_candidates(Survey *survey) {
     }
     outline->work += end - outline->tiles_from[floor.first] +
                      4 * (uint64_t)survey->candidate_count +
-                     4 * (uint64_t)(floor.end - floor.first) + 30;
+                     5 * (uint64_t)(floor.end - floor.first) + 30;
     return survey->valley.section == NO_ID;
 }
 
-/* Finds the sections that have the room to stay empty. Below the lower wall only tiles within the
- * valley are of use, so this is false when a section has too few of those. */
+/* Prices leaving each section empty, dearer the less room it has. Below the lower wall only tiles
+ * within the valley are of use, so this is false when a section has too few of those. */
 static bool check_room(Survey *survey) {
     const Outline *outline = survey->outline;
     Bytes wall = min_u64(survey->left_wall, survey->right_wall);
     Bytes next_rest = min_u64(survey->valley.level, survey->lowest_candidate_top);
+    double margin = (double)outline->ceiling / 100;
     int64_t inner_bytes = 0;
     for (uint32_t section = survey->valley.floor.first; section < survey->valley.floor.end;
          section++) {
@@ -94,46 +97,56 @@ static bool check_room(Survey *survey) {
             survey->valley.section = section;
             return false;
         }
-        survey->plots[section].may_stay_empty =
-            min_u64(next_rest, obstacle) - survey->height <= (Bytes)column->room;
+        bool has_room = min_u64(next_rest, obstacle) - survey->height <= (Bytes)column->room;
+        survey->plots[section].cost =
+            has_room ? margin / (margin + (double)column->room) : INFINITY;
     }
     return true;
 }
 
-/* Whether candidates and empty sections, end to end, can make up the floor. */
+static double cheaper(double one, double other) {
+    return one < other ? one : other;
+}
+
+/* Whether candidates and empty sections, end to end, can make up the floor. If not, the furthest
+ * section that they reach takes the blame. */
 static bool lay_from_left(Survey *survey) {
     const Tile *tiles = survey->outline->tiles;
+    const uint32_t *next = survey->candidates;
+    const uint32_t *last = next + survey->candidate_count;
     Plot *plots = survey->plots;
     Stretch floor = survey->valley.floor;
-    uint32_t next = 0;
-    plots[floor.first].from_left = true;
+    plots[floor.first].from_left = 0;
     for (uint32_t section = floor.first; section < floor.end; section++) {
-        bool reached = plots[section].from_left;
-        survey->valley.section = reached ? section : survey->valley.section;
-        plots[section + 1].from_left |= reached & plots[section].may_stay_empty;
-        for (; next < survey->candidate_count &&
-               tiles[survey->candidates[next]].life.first == section;
-             next++) {
-            plots[tiles[survey->candidates[next]].life.end].from_left |= reached;
+        Plot *plot = &plots[section];
+        survey->valley.section = plot->from_left < INFINITY ? section : survey->valley.section;
+        plot[1].from_left = cheaper(plot[1].from_left, plot->from_left + plot->cost);
+        for (; next < last && tiles[*next].life.first == section; next++) {
+            Plot *end = &plots[tiles[*next].life.end];
+            end->from_left = cheaper(end->from_left, plot->from_left);
         }
     }
-    return plots[floor.end].from_left;
+    return plots[floor.end].from_left < INFINITY;
 }
 
 static void lay_from_right(Survey *survey) {
     const Tile *tiles = survey->outline->tiles;
+    const uint32_t *next = survey->candidates + survey->candidate_count;
     Plot *plots = survey->plots;
     Stretch floor = survey->valley.floor;
-    uint32_t next = survey->candidate_count;
-    plots[floor.end].from_right = true;
     for (uint32_t section = floor.end; section-- > floor.first;) {
         Plot *plot = &plots[section];
-        plot->may_stay_empty &= plot->from_left & plot[1].from_right;
-        plot->from_right = plot->may_stay_empty;
-        for (; next > 0 && tiles[survey->candidates[next - 1]].life.first == section; next--) {
-            plot->from_right |= plots[tiles[survey->candidates[next - 1]].life.end].from_right;
+        plot->from_right = plot->cost + plot[1].from_right;
+        for (; next > survey->candidates && tiles[next[-1]].life.first == section; next--) {
+            plot->from_right =
+                cheaper(plot->from_right, plots[tiles[next[-1]].life.end].from_right);
         }
     }
+}
+
+/* The least cost of laying the floor on both sides of a stretch. */
+static double cost_around(const Survey *survey, Stretch stretch) {
+    return survey->plots[stretch.first].from_left + survey->plots[stretch.end].from_right;
 }
 
 /* Keeps the candidates that are part of some way to lay the floor, and counts them by section. */
@@ -141,7 +154,7 @@ static void keep_useful_candidates(Survey *survey) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < survey->candidate_count; i++) {
         Stretch life = survey->outline->tiles[survey->candidates[i]].life;
-        if (survey->plots[life.first].from_left && survey->plots[life.end].from_right) {
+        if (cost_around(survey, life) < INFINITY) {
             survey->candidates[kept++] = survey->candidates[i];
             survey->plots[life.first].ways++;
             survey->plots[life.end].ways--;
@@ -176,7 +189,9 @@ static void choose_section(Survey *survey) {
         if (covering == 0) {
             continue;
         }
-        int32_t ways = covering + survey->plots[section].may_stay_empty;
+        double if_empty =
+            survey->plots[section].cost + cost_around(survey, (Stretch){section, section + 1});
+        int32_t ways = covering + (if_empty < INFINITY);
         if (ways == 1) {
             valley->section = section;
             valley->verdict = VALLEY_FORCED;
@@ -195,7 +210,9 @@ static void choose_section(Survey *survey) {
 
 static double appeal_of(const Survey *survey, const Tile *tile) {
     double bonus = survey->tactics->fit_bonus;
-    double appeal = tile->priority;
+    double least_cost = survey->plots[survey->valley.floor.first].from_right;
+    double extra_cost = fabs(cost_around(survey, tile->life) - least_cost);
+    double appeal = tile->priority / (1 + survey->tactics->thrift * extra_cost);
     Bytes top = survey->height + tile->padded;
     if (tile->life.first == survey->valley.floor.first) {
         appeal *= top == survey->left_wall ? bonus * bonus : bonus;

@@ -11,10 +11,12 @@
 
 /* Which section to decide first. */
 typedef enum { FOCUS_LOWEST, FOCUS_FEWEST_WAYS, FOCUS_TIGHTEST, FOCUS_TROUBLED_AND_TIGHT } Focus;
+enum { FOCUS_COUNT = FOCUS_TROUBLED_AND_TIGHT + 1 };
 
 typedef struct {
     Focus focus;
     double fit_bonus; /* multiplies a tile's priority for each wall that it meets or levels */
+    double thrift;    /* how much a tile's priority suffers for the sections it leaves empty */
     double *trouble;  /* by section: grows with each dead end there */
 } Tactics;
 
@@ -38,8 +40,8 @@ typedef struct {
 typedef struct {
     int64_t inner_bytes; /* of tiles within the valley, as a difference from the section before */
     int32_t ways;        /* candidates, likewise */
-    bool may_stay_empty;
-    bool from_left, from_right; /* the floor can be laid from that end up to this boundary */
+    double cost;         /* of leaving it empty; infinite when it has no room for that */
+    double from_left, from_right; /* the least cost of laying the floor from that end to here */
 } Plot;
 
 typedef struct {
