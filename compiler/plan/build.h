@@ -2,18 +2,11 @@
 #ifndef SCHEDC_PLAN_BUILD_H
 #define SCHEDC_PLAN_BUILD_H
 
-#include "model/flow.h"
+#include "plan/place/group.h"
 
 /* `origins` is by group. The plan still needs its `pools`, its bounds and plan_finish. */
 Plan *plan_build(const Flow *flow, const Options *options, const Schedule *schedule,
                  const Address *origins);
-
-/* Where a slot's byte is, with each group at its origin. */
-static inline Address slot_address(Slot slot, const Address *origins) {
-    return slot.group == NO_ID
-               ? (Address){NO_ID, slot.offset}
-               : (Address){origins[slot.group].pool, origins[slot.group].offset + slot.offset};
-}
 
 /* Appends a task's step, with its operands where `origins` now puts them; a later part shares those
  * of its op's first. `first_operand` is by op and starts as NO_ID. */

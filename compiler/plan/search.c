@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "plan/build.h"
 #include "plan/choose/overflow.h"
+#include "plan/choose/previous.h"
 #include "plan/choose/stages.h"
 #include "plan/deadline/deadline.h"
 #include "plan/depend.h"
@@ -57,14 +58,30 @@ static Plan *take_plan(const Planner *planner, Candidate *chosen) {
     return plan;
 }
 
+static Plan *plan_with_spills(const Request *request, const Flow *flow) {
+    Plan *plan = plan_spill(flow, &request->options, request->diag);
+    return plan;
+}
+
 static Plan *conclude(const Request *request, Planner *planner) {
     const Shortlist *shortlist = planner->shortlist;
     Candidate *best = shortlist_best(shortlist);
+    Candidate *familiar =
+        request->previous ? follow_previous(planner, request->previous, best) : NULL;
     progress_clear();
+    if (familiar) {
+        Plan *plan = take_plan(planner, familiar);
+        candidate_free(familiar);
+        return plan;
+    }
     if (best) {
         return take_plan(planner, best);
     }
-    report_overflow(planner, shortlist->nearest_miss, request->diag);
+    if (graph_can_spill(request->graph)) {
+        return plan_with_spills(request, planner->flow);
+    } else {
+        report_overflow(planner, shortlist->nearest_miss, request->diag);
+    }
     return NULL;
 }
 
@@ -72,7 +89,7 @@ static Plan *search_flow(Region *region, const Request *request, const Flow *flo
                          const Schedule *on_time) {
     Shortlist shortlist = {.region = region, .objective = request->options.objective};
     Planner *planner = planner_new(region, flow, &request->options, &shortlist);
-    if (!shortlist.late) {
+    if (!graph_can_spill(flow->graph) || !planner_cannot_fit(planner)) {
         if (on_time) {
             offer_on_time(planner, on_time);
         }
@@ -86,10 +103,17 @@ static Plan *search_flow(Region *region, const Request *request, const Flow *flo
     return plan;
 }
 
+static Plan *plan_flow(Region *region, const Request *request, const Flow *flow) {
+    if (flow->graph->npu || request->options.order_only) {
+        return plan_with_spills(request, flow);
+    }
+    return search_flow(region, request, flow, NULL);
+}
+
 Plan *plan_search(const Request *request) {
     Region *region = region_new();
     const Flow *flow = depend(region, request->graph, request->options.replan, request->diag);
-    Plan *plan = flow ? search_flow(region, request, flow, NULL) : NULL;
+    Plan *plan = flow ? plan_flow(region, request, flow) : NULL;
     progress_clear();
     region_free(region);
     return plan;

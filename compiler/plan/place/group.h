@@ -21,4 +21,11 @@ static inline Bytes group_extent(const Flow *flow, GroupId id) {
     return extent;
 }
 
+/* Where a slot's byte is, with each group at its origin. */
+static inline Address slot_address(Slot slot, const Address *origins) {
+    return slot.group == NO_ID
+               ? (Address){NO_ID, slot.offset}
+               : (Address){origins[slot.group].pool, origins[slot.group].offset + slot.offset};
+}
+
 #endif

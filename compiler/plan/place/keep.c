@@ -1,0 +1,182 @@
+#include "plan/place/keep.h"
+
+#include "base/sort.h"
+#include "plan/place/skyline.h"
+
+typedef struct {
+    Region *scratch;
+    const PlaceRequest *request;
+    Bundles bundles;  /* one that keeps its address counts as pinned */
+    Address *origins; /* by bundle */
+    bool *may_move;   /* by bundle: the graph itself does not pin it */
+} Keeper;
+
+static PackItem *item_of(const Keeper *keeper, BundleId bundle) {
+    return &keeper->bundles.bundles.items[bundle].item;
+}
+
+static void release(Keeper *keeper, BundleId bundle) {
+    item_of(keeper, bundle)->pinned &= !keeper->may_move[bundle];
+}
+
+/* Takes an overwrite where the old addresses did, or where it is new. */
+static OverwriteVec agreeing_overwrites(Region *region, OverwriteVec all, const Address *origins) {
+    OverwriteVec agreeing = {0};
+    for (uint32_t i = 0; i < all.count; i++) {
+        Address read = slot_address(all.items[i].read_slot, origins);
+        Address written = slot_address(all.items[i].written_slot, origins);
+        if (read.pool == NO_ID || written.pool == NO_ID ||
+            (read.pool == written.pool && read.offset == written.offset)) {
+            VEC_PUSH(region, &agreeing, all.items[i]);
+        }
+    }
+    return agreeing;
+}
+
+static bool can_stand(const Keeper *keeper, GroupId group, Address old) {
+    const Flow *flow = keeper->request->flow;
+    const Bundle *bundle = &keeper->bundles.bundles.items[keeper->bundles.bundle_of[group]];
+    Bytes shift = keeper->bundles.shift[group];
+    bool is_accepted = false;
+    for (uint32_t i = 0; i < bundle->pools.count; i++) {
+        is_accepted |= bundle->pools.items[i] == old.pool;
+    }
+    return is_accepted && old.offset >= shift && (old.offset - shift) % bundle->item.align == 0 &&
+           old.offset + group_extent(flow, group) <= keeper->request->capacities[old.pool];
+}
+
+static void pin_old_addresses(Keeper *keeper, const Address *old) {
+    for (BundleId id = 0; id < keeper->bundles.bundles.count; id++) {
+        const Bundle *bundle = &keeper->bundles.bundles.items[id];
+        keeper->may_move[id] = !bundle->item.pinned;
+        keeper->origins[id] = (Address){bundle->pools.items[0], bundle->item.pin};
+    }
+    for (GroupId group = 0; group < keeper->request->flow->groups.count; group++) {
+        BundleId id = keeper->bundles.bundle_of[group];
+        if (!item_of(keeper, id)->pinned && can_stand(keeper, group, old[group])) {
+            keeper->origins[id] =
+                (Address){old[group].pool, old[group].offset - keeper->bundles.shift[group]};
+            item_of(keeper, id)->pinned = true;
+            item_of(keeper, id)->pin = keeper->origins[id].offset;
+        }
+    }
+}
+
+/* The pinned pieces of one pool. An event's id is twice the piece's, and one more at its end. */
+typedef struct {
+    VEC(Keyed) times, addresses;
+    BundleId *owner; /* by piece */
+    uint32_t *rank;  /* by event: of its address among the distinct ones */
+} Sweep;
+
+static Sweep list_pinned_pieces(Keeper *keeper, PoolId pool) {
+    Region *scratch = keeper->scratch;
+    Sweep sweep = {.owner = NEW_ARRAY(scratch, BundleId, keeper->bundles.pieces.count),
+                   .rank = NEW_ARRAY(scratch, uint32_t, 2 * (size_t)keeper->bundles.pieces.count)};
+    for (BundleId id = 0; id < keeper->bundles.bundles.count; id++) {
+        const PackItem *item = item_of(keeper, id);
+        uint32_t count = item->pinned && keeper->origins[id].pool == pool ? item->piece_count : 0;
+        for (uint32_t at = item->first_piece; at < item->first_piece + count; at++) {
+            const PackPiece *piece = &keeper->bundles.pieces.items[at];
+            Bytes start = item->pin + piece->offset;
+            sweep.owner[at] = id;
+            VEC_PUSH(scratch, &sweep.times, (Keyed){2 * piece->lower + 1, 2 * at});
+            VEC_PUSH(scratch, &sweep.times, (Keyed){2 * piece->upper, 2 * at + 1});
+            VEC_PUSH(scratch, &sweep.addresses, (Keyed){start, 2 * at});
+            VEC_PUSH(scratch, &sweep.addresses, (Keyed){start + piece->size, 2 * at + 1});
+        }
+    }
+    sort_keyed(sweep.times.items, sweep.times.count);
+    sort_keyed(sweep.addresses.items, sweep.addresses.count);
+    for (uint32_t i = 1, rank = 0; i < sweep.addresses.count; i++) {
+        rank += sweep.addresses.items[i].key != sweep.addresses.items[i - 1].key;
+        sweep.rank[sweep.addresses.items[i].id] = rank;
+    }
+    return sweep;
+}
+
+/* Goes through time and releases each bundle that arrives on bytes that are in use. One that the
+ * graph pins cannot give way, so a second sweep, backwards, releases those that it arrived on. */
+static void release_collisions(Keeper *keeper, const Sweep *sweep, bool backwards) {
+    Skyline use = skyline_new(keeper->scratch, NULL, sweep->addresses.count);
+    bool *is_counted = NEW_ARRAY(keeper->scratch, bool, keeper->bundles.pieces.count);
+    for (uint32_t step = 0; step < sweep->times.count; step++) {
+        uint32_t event = sweep->times.items[backwards ? sweep->times.count - 1 - step : step].id;
+        size_t piece = event / 2;
+        uint32_t lower = sweep->rank[2 * piece];
+        uint32_t upper = sweep->rank[2 * piece + 1];
+        if (event % 2 != backwards) {
+            skyline_raise(&use, lower, upper, -(int64_t)is_counted[piece]);
+            continue;
+        }
+        if (skyline_highest(&use, lower, upper) > 0) {
+            release(keeper, sweep->owner[piece]);
+        }
+        is_counted[piece] = item_of(keeper, sweep->owner[piece])->pinned;
+        skyline_raise(&use, lower, upper, is_counted[piece]);
+    }
+}
+
+static void release_neighbours(Keeper *keeper, uint32_t reach) {
+    uint32_t length = keeper->bundles.length;
+    Skyline near = skyline_new(keeper->scratch, NULL, length);
+    for (BundleId id = 0; id < keeper->bundles.bundles.count; id++) {
+        const PackItem *item = item_of(keeper, id);
+        for (uint32_t i = 0; !item->pinned && i < item->piece_count; i++) {
+            uint32_t lower = (uint32_t)keeper->bundles.pieces.items[item->first_piece + i].lower;
+            skyline_raise(&near, lower - min_u32(lower, reach), min_u32(length, lower + reach + 1),
+                          1);
+        }
+    }
+    for (BundleId id = 0; id < keeper->bundles.bundles.count; id++) {
+        const PackItem *item = item_of(keeper, id);
+        for (uint32_t i = 0; i < item->piece_count; i++) {
+            const PackPiece *piece = &keeper->bundles.pieces.items[item->first_piece + i];
+            if (skyline_highest(&near, (uint32_t)piece->lower, (uint32_t)piece->lower + 1) > 0) {
+                release(keeper, id);
+            }
+        }
+    }
+}
+
+static Bundles with_margins(const Keeper *keeper, uint32_t margin) {
+    Bundles wider = keeper->bundles;
+    wider.pieces.items = COPY_ARRAY(keeper->scratch, wider.pieces.items, wider.pieces.count);
+    for (BundleId id = 0; id < wider.bundles.count; id++) {
+        const PackItem *item = item_of(keeper, id);
+        if (!item->pinned && item->piece_count == 1) {
+            PackPiece *piece = &wider.pieces.items[item->first_piece];
+            piece->lower -= min_u64(piece->lower, margin);
+            piece->upper += margin;
+        }
+    }
+    return wider;
+}
+
+Layout place_keeping(Region *region, const PlaceRequest *request, Keeping keeping) {
+    Region *scratch = region_new();
+    uint32_t pool_count = request->flow->graph->pools.count;
+    OverwriteVec overwrites = agreeing_overwrites(scratch, request->overwrites, keeping.origins);
+    Keeper keeper = {.scratch = scratch,
+                     .request = request,
+                     .bundles =
+                         bundle_groups(scratch, request->flow, request->lifetimes, overwrites)};
+    keeper.origins = NEW_ARRAY(scratch, Address, keeper.bundles.bundles.count);
+    keeper.may_move = NEW_ARRAY(scratch, bool, keeper.bundles.bundles.count);
+    pin_old_addresses(&keeper, keeping.origins);
+    for (PoolId pool = 0; pool < pool_count; pool++) {
+        Sweep sweep = list_pinned_pieces(&keeper, pool);
+        release_collisions(&keeper, &sweep, false);
+        release_collisions(&keeper, &sweep, true);
+    }
+    if (keeping.reach > 0) {
+        release_neighbours(&keeper, keeping.reach);
+    }
+    Bundles wider = with_margins(&keeper, keeping.margin);
+    for (PoolId pool = 0; pool < pool_count; pool++) {
+        pack_pool(scratch, request, &wider, pool, keeper.origins);
+    }
+    Layout layout = layout_of_bundles(region, request, &keeper.bundles, keeper.origins);
+    region_free(scratch);
+    return layout;
+}
