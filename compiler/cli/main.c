@@ -5,7 +5,8 @@
 #include "cli/command.h"
 
 /* The first is the one that runs when no other is named. */
-static const Command *const COMMANDS[] = {&COMPILE_COMMAND, &PACK_COMMAND, &VERIFY_COMMAND};
+static const Command *const COMMANDS[] = {&COMPILE_COMMAND, &PACK_COMMAND, &VERIFY_COMMAND,
+                                          &EXPLAIN_COMMAND, &DIFF_COMMAND, &TRADEOFF_COMMAND};
 
 static const Flag COMMON_FLAGS[] = {
     {"help", 'h', NULL, "Show this help"},
