@@ -11,7 +11,11 @@ typedef UnitId BoardId; /* board b is unit b */
 typedef uint32_t ChannelId;
 typedef uint32_t EventId;
 
-enum { DEFAULT_SYNC_MARGIN = 100, BOARD_LIMIT = 1024 };
+enum {
+    DEFAULT_SYNC_MARGIN = 100,
+    BOARD_LIMIT = 1024,
+    SHIFT_LIMIT = 1 << 22, /* boards times epochs; the tables have a row for each */
+};
 
 typedef struct {
     const char *name;
@@ -29,7 +33,8 @@ typedef struct {
 typedef struct {
     const char *resource;
     Position position;
-    EventId event;
+    ChannelId channel;
+    const char *event; /* the name of the one that lists it */
 } Claim;
 
 typedef struct {
@@ -82,6 +87,15 @@ static inline const Event *timeline_event(const Timeline *timeline, OpId op) {
 
 static inline bool timeline_is_load(const Timeline *timeline, OpId op) {
     return timeline_event(timeline, op)->load_op == op;
+}
+
+/* On one board in one epoch. */
+static inline bool same_shift(const Event *left, const Event *right) {
+    return left->epoch == right->epoch && left->board == right->board;
+}
+
+static inline bool same_cycle(const Event *left, const Event *right) {
+    return same_shift(left, right) && left->at == right->at;
 }
 
 static inline Cycles sync_trigger(Sync sync) {

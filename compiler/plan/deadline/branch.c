@@ -1,0 +1,268 @@
+/* Branch and bound over tasks. When it makes no headway it backs up, shuffles the ranks of the
+ * tasks that it undid and goes on with more patience. It forgets only unfinished branches, so what
+ * it proves still holds. */
+#include "base/progress.h"
+#include "base/sort.h"
+#include "plan/deadline/draft.h"
+
+enum {
+    FIRST_PATIENCE = 2000,
+    PATIENCE_GROWTH = 16, /* it gains this fraction of itself with each retreat */
+    LEAST_RETREAT = 4,
+    SHUFFLE_SPAN = 4, /* in tasks of mean length */
+    MOST_OPTIONS = 1 << 23,
+};
+
+typedef struct {
+    uint32_t placed; /* tasks in the draft */
+    uint32_t first_option, next_option;
+    Fingerprint state;
+    Cycles now;
+    bool is_decisive; /* nothing placed so far is in any later task's way */
+} Frame;
+
+typedef struct {
+    Region *region;
+    const TaskSet *set;
+    Draft draft;
+
+    /* With handovers or levels, a task can lose by starting sooner. Then every choice is tried, in
+     * order of time. */
+    bool tries_all;
+
+    VEC(Option) open, options;
+    VEC(Keyed) keys;
+    VEC(Frame) frames;
+    Memo memo;
+
+    Cycles *ranks;
+    Cycles mean_cycles;
+    Random random;
+    TaskId culprit;    /* the task that was late when the draft was longest */
+    uint32_t furthest; /* that length */
+    uint32_t retreats; /* since then */
+    uint64_t patience, last_headway;
+} Branching;
+
+static Cycles end_of(const Branching *search, Option option) {
+    return option.start + search->draft.net->work[option.task].cycles;
+}
+
+static void add_open(Branching *search, TaskId task, LaneId lane, Cycles now) {
+    Option option = draft_option(&search->draft, task, lane, now);
+    if (option_is_sound(&search->draft, option)) {
+        VEC_PUSH(search->region, &search->open, option);
+    }
+}
+
+static LaneId first_free_worker(Draft *draft) {
+    LaneId first = 0;
+    for (LaneId lane = 1; lane < draft->net->workers; lane++) {
+        first = draft->lanes[lane].free < draft->lanes[first].free ? lane : first;
+    }
+    draft->steps += draft->net->workers / 4;
+    return first;
+}
+
+/* Workers differ only by handovers, which a barrier makes the same for all. */
+static void add_on_workers(Branching *search, TaskId task, LaneId first_free, Cycles now) {
+    const Draft *draft = &search->draft;
+    if (draft->net->handover == 0 || draft->by_levels) {
+        add_open(search, task, first_free, now);
+        return;
+    }
+    uint32_t count = min_u32(draft_last(draft)->workers_used + 1, draft->net->workers);
+    for (LaneId lane = 0; lane < count; lane++) {
+        add_open(search, task, lane, now);
+    }
+}
+
+/* A unit's task gets deeper as the unit goes on, so being too shallow now is not the end of it. */
+static bool may_recover(Branching *search, TaskId task, Cycles now) {
+    LaneId lane = search->draft.net->work[task].lane;
+    return search->draft.by_levels && lane != ANY_WORKER &&
+           draft_option(&search->draft, task, lane, now).start <=
+               task_latest_start(search->set, task);
+}
+
+/* Lists what could go next. Returns a task that can no longer be on time, or NO_ID. */
+static TaskId find_open(Branching *search, Cycles now) {
+    Draft *draft = &search->draft;
+    const Net *net = draft->net;
+    LaneId first_free = first_free_worker(draft);
+    Cycles horizon = UNLIMITED;
+    search->open.count = 0;
+    for (TaskId task = draft->next[net->count];
+         task != net->count && search->set->windows[task].earliest_start <= horizon;
+         task = draft->next[task]) {
+        uint32_t first = search->open.count;
+        draft->steps++;
+        if (draft->waits[task] > 0) {
+            continue;
+        }
+        if (net->work[task].lane == ANY_WORKER) {
+            add_on_workers(search, task, first_free, now);
+        } else {
+            add_open(search, task, net->work[task].lane, now);
+        }
+        if (search->open.count == first && !may_recover(search, task, now)) {
+            return task;
+        }
+        horizon = min_u64(horizon, search->tries_all ? task_latest_start(search->set, task)
+                                                     : end_of(search, search->open.items[first]));
+    }
+    return NO_ID;
+}
+
+static uint32_t soonest_open(const Branching *search) {
+    uint32_t soonest = 0;
+    for (uint32_t i = 1; i < search->open.count; i++) {
+        if (end_of(search, search->open.items[i]) < end_of(search, search->open.items[soonest])) {
+            soonest = i;
+        }
+    }
+    return soonest;
+}
+
+/* Giffler and Thompson's rule: the lane that can finish a task first takes either that one, or one
+ * that would start before its end. Other choices, if they are tried at all, come after these. */
+static void add_options(Branching *search) {
+    const Option *open = search->open.items;
+    uint32_t soonest = soonest_open(search);
+    Cycles first_end = end_of(search, open[soonest]);
+    search->keys.count = 0;
+    for (uint32_t i = 0; i < search->open.count; i++) {
+        if (search->tries_all || i == soonest ||
+            (open[i].lane == open[soonest].lane && open[i].start < first_end)) {
+            Cycles rank = saturating_add(search->ranks[open[i].task],
+                                         search->tries_all ? 4 * open[i].start : 0);
+            VEC_PUSH(search->region, &search->keys, (Keyed){rank, i});
+        }
+    }
+    sort_keyed(search->keys.items, search->keys.count);
+    for (uint32_t i = 0; search->tries_all && i < search->keys.count; i++) {
+        Keyed *key = &search->keys.items[i];
+        key->key = 2 * (uint64_t)open[key->id].depth +
+                   (key->id != soonest && open[key->id].start >= first_end);
+    }
+    sort_keyed(search->keys.items, search->keys.count);
+    for (uint32_t i = 0; i < search->keys.count; i++) {
+        VEC_PUSH(search->region, &search->options, open[search->keys.items[i].id]);
+    }
+    search->draft.steps += 2 * (uint64_t)search->keys.count;
+}
+
+static void note_length(Branching *search, TaskId late) {
+    if (search->draft.count > search->furthest) {
+        search->furthest = search->draft.count;
+        search->retreats = 0;
+        search->patience = FIRST_PATIENCE;
+        search->last_headway = search->draft.steps;
+    }
+    if (late != NO_ID && search->draft.count == search->furthest) {
+        search->culprit = late;
+    }
+}
+
+/* Adds a frame for the draft as it stands, unless that is a dead end. */
+static void enter(Branching *search, Cycles now) {
+    Draft *draft = &search->draft;
+    TaskId late = find_open(search, now);
+    note_length(search, late);
+    if (late != NO_ID || search->open.count == 0) {
+        return;
+    }
+    Frame frame = {draft->count, search->options.count, search->options.count, .now = UNLIMITED};
+    for (uint32_t i = 0; i < search->open.count; i++) {
+        frame.now = min_u64(frame.now, search->open.items[i].start);
+    }
+    frame.now = search->tries_all ? now : frame.now;
+    if (!draft->by_levels) {
+        frame.state = draft_state(draft, frame.now, &frame.is_decisive);
+        frame.is_decisive &=
+            frame.now <= search->set->windows[draft->next[draft->net->count]].earliest_start;
+        if (memo_rules_out(&search->memo, frame.state, frame.now)) {
+            return;
+        }
+    }
+    add_options(search);
+    VEC_PUSH(search->region, &search->frames, frame);
+}
+
+static Frame pop_frame(Branching *search) {
+    Frame frame = search->frames.items[--search->frames.count];
+    search->options.count = frame.first_option;
+    return frame;
+}
+
+static void shuffle_rank(Branching *search, TaskId task) {
+    Cycles span = saturating_mul(search->mean_cycles, SHUFFLE_SPAN);
+    search->ranks[task] =
+        saturating_add(search->set->ranks[task], random_next(&search->random) % span);
+}
+
+/* Retreats grow in the pattern 1, 2, 1, 4, 1, 2, 1, 8, so most are short. */
+static void retreat(Branching *search) {
+    search->retreats++;
+    uint64_t distance = (uint64_t)LEAST_RETREAT << __builtin_ctz(search->retreats);
+    Frame frame = pop_frame(search);
+    while (distance-- > 0 && search->frames.count > 0 && !frame.is_decisive) {
+        frame = pop_frame(search);
+    }
+    for (uint32_t i = frame.placed; i < search->draft.count; i++) {
+        shuffle_rank(search, search->draft.moves[i + 1].option.task);
+    }
+    Cycles *rank = &search->ranks[search->culprit];
+    *rank -= min_u64(*rank, search->mean_cycles);
+    draft_undo(&search->draft, frame.placed);
+    search->patience += search->patience / PATIENCE_GROWTH;
+    search->last_headway = search->draft.steps;
+    enter(search, frame.now);
+}
+
+static Verdict explore(Branching *search, uint64_t steps) {
+    Draft *draft = &search->draft;
+    enter(search, 0);
+    while (draft->count < draft->net->count && search->frames.count > 0) {
+        Frame *frame = &search->frames.items[search->frames.count - 1];
+        if (draft->steps > steps || search->options.count > MOST_OPTIONS) {
+            return VERDICT_UNKNOWN;
+        }
+        if (frame->next_option == search->options.count) {
+            if (frame->is_decisive) {
+                return VERDICT_IMPOSSIBLE;
+            }
+            memo_add(&search->memo, frame->state, frame->now);
+            pop_frame(search);
+        } else if (draft->steps - search->last_headway > search->patience) {
+            progress_show("meeting deadlines", draft->steps, steps);
+            retreat(search);
+        } else {
+            Option option = search->options.items[frame->next_option++];
+            draft_undo(draft, frame->placed);
+            draft_place(draft, option);
+            enter(search, search->tries_all ? option.start : 0);
+        }
+    }
+    return draft->count == draft->net->count ? VERDICT_SCHEDULED : VERDICT_IMPOSSIBLE;
+}
+
+void branch_on_tasks(const TaskSet *set, uint64_t steps, TaskOutcome *outcome) {
+    Region *region = region_new();
+    const Net *net = set->net;
+    Branching search = {.region = region,
+                        .set = set,
+                        .draft = draft_new(region, set),
+                        .tries_all = net->handover > 0 || set->options->mode == MODE_LEVELS,
+                        .memo = memo_new(region, steps),
+                        .ranks = COPY_ARRAY(region, set->ranks, net->count),
+                        .mean_cycles = net_mean_cycles(net) + 1,
+                        .patience = FIRST_PATIENCE};
+    outcome->verdict = explore(&search, steps);
+    outcome->obstacle = OBSTACLE_SEARCH;
+    outcome->task = search.culprit;
+    if (outcome->verdict == VERDICT_SCHEDULED) {
+        outcome->schedule = draft_schedule(set->region, &search.draft);
+    }
+    region_free(region);
+}

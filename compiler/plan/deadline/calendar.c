@@ -1,0 +1,67 @@
+#include "plan/deadline/calendar.h"
+
+static Cycles width(const Gap *gap) {
+    return gap->end - gap->start;
+}
+
+static void link_wider_gaps(Gap *gaps, uint32_t count) {
+    for (uint32_t gap = 0; gap < count; gap++) {
+        uint32_t wider = gap > 0 ? gap - 1 : NO_ID;
+        while (wider != NO_ID && width(&gaps[wider]) <= width(&gaps[gap])) {
+            wider = gaps[wider].last_wider;
+        }
+        gaps[gap].last_wider = wider;
+    }
+    for (uint32_t gap = count; gap-- > 0;) {
+        uint32_t wider = gap + 1 < count ? gap + 1 : NO_ID;
+        while (wider != NO_ID && width(&gaps[wider]) <= width(&gaps[gap])) {
+            wider = gaps[wider].next_wider;
+        }
+        gaps[gap].next_wider = wider;
+    }
+}
+
+Calendar calendar_new(Region *region, const Span *busy, uint32_t busy_count, Cycles switch_cycles) {
+    Gap *gaps = NEW_ARRAY(region, Gap, busy_count + 1);
+    for (uint32_t i = 0; i < busy_count; i++) {
+        gaps[i].end = busy[i].start;
+        gaps[i + 1].start = busy[i].end;
+        gaps[i + 1].free_before = gaps[i].free_before + width(&gaps[i]);
+        gaps[i + 1].cover_before =
+            gaps[i].cover_before + min_u64(busy[i].end - busy[i].start, switch_cycles);
+    }
+    gaps[busy_count].end = UNLIMITED;
+    link_wider_gaps(gaps, busy_count + 1);
+    return (Calendar){gaps, busy_count + 1, switch_cycles};
+}
+
+uint32_t calendar_gap_at(const Calendar *calendar, Cycles time) {
+    uint32_t low = 0;
+    uint32_t high = calendar->gap_count - 1;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (calendar->gaps[middle].end < time) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+Cycles calendar_free_before(const Calendar *calendar, Cycles time) {
+    const Gap *gap = &calendar->gaps[calendar_gap_at(calendar, time)];
+    return gap->free_before + (time > gap->start ? time - gap->start : 0);
+}
+
+Moment calendar_last_fit(const Calendar *calendar, Cycles time, Cycles length) {
+    const Gap *gaps = calendar->gaps;
+    uint32_t gap = calendar_gap_at(calendar, time);
+    while (gaps[gap].start + length > time) {
+        gap--;
+    }
+    while (width(&gaps[gap]) < length) {
+        gap = gaps[gap].last_wider;
+    }
+    return (Moment){min_u64(gaps[gap].end, time), gap};
+}

@@ -1,0 +1,115 @@
+#include "plan/deadline/deadline.h"
+
+#include <inttypes.h>
+
+#include "base/sort.h"
+#include "model/lanes.h"
+#include "plan/deadline/tasks.h"
+#include "plan/deadline/timetable.h"
+
+bool has_deadlines(const Graph *graph) {
+    bool has_any = graph->timeline != NULL;
+    for (OpId op = 0; op < graph->ops.count && !has_any; op++) {
+        has_any = graph->ops.items[op].deadline != UNLIMITED;
+    }
+    return has_any;
+}
+
+const Schedule *schedule_deadlines(Region *region, const Flow *flow, const Options *options,
+                                   Diag *diag) {
+    if (flow->graph->timeline) {
+        return schedule_timeline(region, flow, options, diag);
+    }
+    Net net = net_new(region, flow, options->workers);
+    Cycles *deadlines = NEW_ARRAY(region, Cycles, net.count);
+    for (TaskId task = 0; task < net.count; task++) {
+        bool is_call = net.work[task].lane != NO_ID;
+        deadlines[task] =
+            is_call ? flow->graph->ops.items[flow->tasks.items[task].op].deadline : UNLIMITED;
+    }
+    /* A listed order leaves the levels no freedom, so first_late_op alone judges those. */
+    Options rules = *options;
+    rules.mode = options->keep_order ? MODE_DATAFLOW : options->mode;
+    TaskSet set = task_set_new(region, &net, &rules, deadlines);
+    TaskOutcome outcome = schedule_tasks(&set, deciding_allowance(options->effort));
+    if (outcome.verdict != VERDICT_SCHEDULED) {
+        report_tasks(&set, &outcome, diag);
+        return NULL;
+    }
+    return COPY_ARRAY(region, &outcome.schedule, 1);
+}
+
+typedef struct {
+    OpId op;
+    Cycles end;
+} LateOp;
+
+static bool is_late(const Plan *plan, const Step *step, Cycles end) {
+    return step->kind == STEP_CALL && end > plan->graph->ops.items[step->op].deadline;
+}
+
+/* A plan's times leave out the barriers, so this puts them in. */
+static LateOp find_late_by_levels(const Plan *plan) {
+    Region *region = region_new();
+    Keyed *by_depth = NEW_ARRAY(region, Keyed, plan->steps.count);
+    for (StepId id = 0; id < plan->steps.count; id++) {
+        by_depth[id] = (Keyed){plan->steps.items[id].depth, id};
+    }
+    sort_keyed(by_depth, plan->steps.count);
+    Cycles *lane_free = NEW_ARRAY(region, Cycles, plan_lane_count(plan));
+    Cycles handover = plan->options.workers > 1 ? plan->graph->handover_cycles : 0;
+    Cycles barrier = 0, last_end = 0;
+    LateOp late = {NO_ID, 0};
+    for (uint32_t i = 0; i < plan->steps.count && late.op == NO_ID; i++) {
+        const Step *step = &plan->steps.items[by_depth[i].id];
+        if (i > 0 && step->depth > 1 && step->depth > by_depth[i - 1].key) {
+            barrier = last_end + handover;
+        }
+        if (step->kind != STEP_JOIN) {
+            Cycles start = max_u64(max_u64(step->start, barrier), lane_free[step->lane]);
+            bool frees_lane = step_is_async(plan, step) && !lane_is_unit(plan, step->lane);
+            lane_free[step->lane] = start + (frees_lane ? 0 : step->cycles);
+            last_end = max_u64(last_end, start + step->cycles);
+            late = is_late(plan, step, start + step->cycles)
+                       ? (LateOp){step->op, start + step->cycles}
+                       : late;
+        }
+    }
+    region_free(region);
+    return late;
+}
+
+static LateOp find_late(const Plan *plan) {
+    if (plan->graph->timeline || !has_deadlines(plan->graph)) {
+        return (LateOp){NO_ID, 0};
+    }
+    if (plan->options.mode == MODE_LEVELS) {
+        return find_late_by_levels(plan);
+    }
+    for (StepId id = 0; id < plan->steps.count; id++) {
+        const Step *step = &plan->steps.items[id];
+        if (is_late(plan, step, step_end(step))) {
+            return (LateOp){step->op, step_end(step)};
+        }
+    }
+    return (LateOp){NO_ID, 0};
+}
+
+OpId first_late_op(const Plan *plan) {
+    return find_late(plan).op;
+}
+
+void report_late_plan(const Plan *plan, Diag *diag) {
+    LateOp late = find_late(plan);
+    const Op *op = &plan->graph->ops.items[late.op];
+    bool has_capacity = false;
+    for (PoolId pool = 0; pool < plan->graph->pools.count; pool++) {
+        has_capacity |= plan->graph->pools.items[pool].capacity != UNLIMITED;
+    }
+    diag_error(diag, op->position,
+               "no plan was found that %smeets the deadline of op '%s', %" PRIu64
+               "; one may still exist",
+               has_capacity ? "both fits the pools and " : "", op->name, op->deadline);
+    diag_note(diag, NO_POSITION, "one that was tried ends it at %" PRIu64 "%s", late.end,
+              plan->options.mode == MODE_LEVELS ? ", counting the barriers of --mode levels" : "");
+}

@@ -1,0 +1,76 @@
+/* A schedule in the making: tasks are put on lanes one at a time, and taken off in reverse. */
+#ifndef SCHEDC_PLAN_DEADLINE_DRAFT_H
+#define SCHEDC_PLAN_DEADLINE_DRAFT_H
+
+#include "plan/deadline/memo.h"
+#include "plan/deadline/tasks.h"
+
+/* Where and when a task would run if it went next. */
+typedef struct {
+    TaskId task;
+    LaneId lane;
+    Cycles start;
+    uint32_t depth;
+} Option;
+
+typedef struct {
+    Cycles free;
+    uint32_t depth; /* of its last task */
+} LaneState;
+
+/* What holds once a task is placed, and what that replaced. */
+typedef struct {
+    Option option;
+    LaneState lane_before;
+    Cycles last_end, barrier;
+    uint32_t level;
+    uint32_t workers_used; /* the first so many */
+    Fingerprint done;
+} Move;
+
+typedef struct {
+    const TaskSet *set;
+    const Net *net;
+    bool by_levels;
+    Move *moves;    /* move 0 is the empty draft; joins are moves too */
+    uint32_t count; /* of tasks placed */
+    LaneState *lanes;
+    Arrival *sent;
+    uint32_t *depths;
+    uint32_t *waits;  /* by task: what must still be placed before it */
+    TaskId *follower; /* by task: the next part, or with --keep-order its lane's next task */
+    TaskId *next,
+        *previous; /* a ring of the tasks left, by earliest start; its head is the count */
+    IdVec joins;
+    uint64_t steps;
+} Draft;
+
+Draft draft_new(Region *region, const TaskSet *set);
+
+/* What a task that waits for nothing unplaced would do on the lane, from `now` on. */
+Option draft_option(Draft *draft, TaskId task, LaneId lane, Cycles now);
+
+/* Places the task, and then the joins that it completes. */
+void draft_place(Draft *draft, Option option);
+
+/* Takes off tasks until `count` are left. */
+void draft_undo(Draft *draft, uint32_t count);
+
+/* All that the placed tasks mean for those that start from `now` on. `is_quiet` is set when that is
+ * only which they are. */
+Fingerprint draft_state(Draft *draft, Cycles now, bool *is_quiet);
+
+/* Of a draft with every task placed. */
+Schedule draft_schedule(Region *region, const Draft *draft);
+
+static inline const Move *draft_last(const Draft *draft) {
+    return &draft->moves[draft->count];
+}
+
+/* A task cannot be held back for a later level than its edges give it. */
+static inline bool option_is_sound(const Draft *draft, Option option) {
+    return option.start <= task_latest_start(draft->set, option.task) &&
+           option.depth >= draft_last(draft)->level;
+}
+
+#endif

@@ -1,0 +1,206 @@
+/* List scheduling settles the easy cases. Each lane on its own is then a sequencing problem, which
+ * may prove the whole impossible or else shows the search a good order. */
+#include "plan/deadline/tasks.h"
+
+#include "base/sort.h"
+#include "plan/choose/levels.h"
+#include "plan/deadline/draft.h"
+#include "plan/order/dispatch.h"
+#include "plan/order/schedule.h"
+
+static void find_earliest_starts(const TaskSet *set) {
+    const Net *net = set->net;
+    for (TaskId task = 0; task < net->count; task++) {
+        TaskWindow *window = &set->windows[task];
+        *window = (TaskWindow){net->work[task].release, FAR_FUTURE, NO_ID, NO_ID};
+        for (uint32_t i = net->before.first[task]; i < net->before.first[task + 1]; i++) {
+            TaskId before = net->before.items[i];
+            Cycles end = set->windows[before].earliest_start + net->work[before].cycles;
+            if (end > window->earliest_start) {
+                window->earliest_start = end;
+                window->held_by = before;
+            }
+        }
+    }
+}
+
+static TaskId first_late_path(const TaskSet *set) {
+    for (TaskId task = 0; task < set->net->count; task++) {
+        if (set->windows[task].earliest_start + set->net->work[task].cycles >
+            set->deadlines[task]) {
+            return task;
+        }
+    }
+    return NO_ID;
+}
+
+/* No path is late, so nothing here goes below zero. */
+static void find_latest_ends(const TaskSet *set) {
+    const Net *net = set->net;
+    for (TaskId task = net->count; task-- > 0;) {
+        TaskWindow *window = &set->windows[task];
+        if (set->deadlines[task] != UNLIMITED) {
+            window->latest_end = set->deadlines[task];
+            window->due_to = task;
+        }
+        for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
+            TaskId after = net->after.items[i];
+            if (set->windows[after].due_to != NO_ID &&
+                task_latest_start(set, after) < window->latest_end) {
+                window->latest_end = task_latest_start(set, after);
+                window->due_to = set->windows[after].due_to;
+            }
+        }
+        /* Of tasks that no deadline bears on, the one with the longest path to run goes first. */
+        Cycles path = window->due_to == NO_ID ? net->tail[task] + net->work[task].cycles : 0;
+        set->ranks[task] = window->latest_end - max_u64(path, net->work[task].cycles / 2);
+    }
+}
+
+TaskSet task_set_new(Region *region, const Net *net, const Options *options,
+                     const Cycles *deadlines) {
+    return (TaskSet){.region = region,
+                     .net = net,
+                     .options = options,
+                     .deadlines = deadlines,
+                     .windows = NEW_ARRAY(region, TaskWindow, net->count),
+                     .ranks = NEW_ARRAY(region, Cycles, net->count)};
+}
+
+/* By rank, except that none comes before a task that it waits for. */
+static TaskId *order_by_rank(Region *region, const TaskSet *set) {
+    const Net *net = set->net;
+    Keyed *keys = NEW_ARRAY(region, Keyed, net->count);
+    for (TaskId task = net->count; task-- > 0;) {
+        keys[task] = (Keyed){set->ranks[task], task};
+        for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
+            keys[task].key = min_u64(keys[task].key, keys[net->after.items[i]].key);
+        }
+    }
+    sort_keyed(keys, net->count);
+    TaskId *order = NEW_ARRAY(region, TaskId, net->count);
+    for (uint32_t i = 0; i < net->count; i++) {
+        order[i] = keys[i].id;
+    }
+    return order;
+}
+
+/* Takes the schedule's order and lanes if they are on time. */
+static bool accept(Region *scratch, const TaskSet *set, Schedule schedule, TaskOutcome *outcome) {
+    const Net *net = set->net;
+    if (set->options->mode == MODE_LEVELS) {
+        schedule = schedule_by_levels(scratch, net, schedule.order);
+    }
+    schedule_number_parts(&schedule, net);
+    Draft draft = draft_new(scratch, set);
+    for (uint32_t i = 0; i < net->count; i++) {
+        TaskId task = schedule.order[i];
+        if (net->work[task].lane == NO_ID) {
+            continue;
+        }
+        Option option = draft_option(&draft, task, schedule.lane[task], 0);
+        if (draft.waits[task] > 0 || !option_is_sound(&draft, option)) {
+            return false;
+        }
+        draft_place(&draft, option);
+    }
+    outcome->verdict = VERDICT_SCHEDULED;
+    outcome->schedule = draft_schedule(set->region, &draft);
+    return true;
+}
+
+typedef enum { LIST_EAGERLY, LIST_STRICTLY } Listing;
+
+/* An eager list keeps no lane idle; a strict one waits for the next task by rank. */
+static bool try_list(const TaskSet *set, Listing listing, TaskOutcome *outcome) {
+    Region *scratch = region_new();
+    Net net = *set->net;
+    Work *work = COPY_ARRAY(scratch, net.work, net.count);
+    for (TaskId task = 0; task < net.count; task++) {
+        work[task].priority = 0;
+    }
+    net.work = work;
+    net.has_priorities = false;
+    bool keeps_order = set->options->keep_order;
+    const TaskId *order =
+        keeps_order ? net_listed_order(scratch, &net) : order_by_rank(scratch, set);
+    Schedule schedule = listing == LIST_STRICTLY || keeps_order
+                            ? schedule_in_order(scratch, &net, order, NULL)
+                            : dispatch(scratch, &net, order, NULL);
+    bool is_on_time = accept(scratch, set, schedule, outcome);
+    region_free(scratch);
+    return is_on_time;
+}
+
+/* By lane, with all the workers' at 0: the tasks that hold it and that a deadline bears on. */
+static JobVec *list_lane_jobs(const TaskSet *set) {
+    const Net *net = set->net;
+    JobVec *lanes = NEW_ARRAY(set->region, JobVec, net->lane_count);
+    for (TaskId task = 0; task < net->count; task++) {
+        const Work *work = &net->work[task];
+        const TaskWindow *window = &set->windows[task];
+        if (work->hold > 0 && window->due_to != NO_ID) {
+            Job job = {window->earliest_start,
+                       window->latest_end,
+                       work->hold,
+                       UNLIMITED,
+                       NOT_STARTED,
+                       0,
+                       task};
+            VEC_PUSH(set->region, &lanes[work->lane == ANY_WORKER ? 0 : work->lane], job);
+        }
+    }
+    return lanes;
+}
+
+/* False when the lane's tasks are impossible even with no others to wait for. */
+static bool rank_lane(TaskSet *set, LaneId lane, JobVec jobs, Allowance allowance,
+                      TaskOutcome *outcome) {
+    Calendar calendar = calendar_new(set->region, NULL, 0, 0);
+    Culprits culprits = {.region = set->region};
+    bool is_shared = lane == 0 && set->net->workers > 1;
+    Verdict verdict = !is_shared ? sequence_jobs(&calendar, jobs, allowance, &culprits)
+                      : find_overload(&calendar, jobs, set->net->workers, &culprits)
+                          ? VERDICT_IMPOSSIBLE
+                          : VERDICT_UNKNOWN;
+    for (uint32_t i = 0; verdict == VERDICT_SCHEDULED && i < jobs.count; i++) {
+        set->ranks[jobs.items[i].id] = jobs.items[i].start;
+    }
+    if (verdict == VERDICT_IMPOSSIBLE) {
+        *outcome = (TaskOutcome){.verdict = verdict,
+                                 .obstacle = OBSTACLE_LANE,
+                                 .lane = lane == 0 ? ANY_WORKER : lane,
+                                 .jobs = culprits.jobs};
+    }
+    return verdict != VERDICT_IMPOSSIBLE;
+}
+
+static bool rank_lanes(TaskSet *set, Allowance allowance, TaskOutcome *outcome) {
+    const JobVec *lanes = list_lane_jobs(set);
+    for (LaneId lane = 0; lane < set->net->lane_count; lane++) {
+        if (lanes[lane].count > 0 && !rank_lane(set, lane, lanes[lane], allowance, outcome)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+TaskOutcome schedule_tasks(TaskSet *set, Allowance allowance) {
+    find_earliest_starts(set);
+    TaskOutcome outcome = {
+        .verdict = VERDICT_IMPOSSIBLE, .obstacle = OBSTACLE_PATH, .task = first_late_path(set)};
+    if (outcome.task != NO_ID) {
+        return outcome;
+    }
+    find_latest_ends(set);
+    if (try_list(set, LIST_EAGERLY, &outcome) || !rank_lanes(set, allowance, &outcome)) {
+        return outcome;
+    }
+    /* A short search goes before the strict list because it leaves lanes less idle. */
+    uint32_t count = set->net->count;
+    branch_on_tasks(set, allowance_steps(improving_allowance(EFFORT_DEFAULT), count), &outcome);
+    if (outcome.verdict == VERDICT_UNKNOWN && !try_list(set, LIST_STRICTLY, &outcome)) {
+        branch_on_tasks(set, allowance_steps(allowance, count), &outcome);
+    }
+    return outcome;
+}
