@@ -5,13 +5,23 @@
 
 #include "expand/complete.h"
 #include "expand/nest/nest.h"
+#include "expand/timeline.h"
 #include "plan/slots.h"
 #include "read/description.h"
 #include "read/nest.h"
 #include "read/npu.h"
+#include "read/timeline.h"
 
 static bool expand(Graph *graph, const Node *root, Diag *diag) {
-    const Node *nest = tree_member(root, "nest");
+    const Node *timeline = tree_member(root, "timeline"), *nest = tree_member(root, "nest");
+    if (timeline && nest) {
+        diag_error(diag, node_position(nest),
+                   "a description has a 'nest' or a 'timeline', not both");
+        return false;
+    }
+    if (timeline) {
+        return read_timeline(graph, timeline, diag) && expand_timeline(graph, diag);
+    }
     return !nest ||
            (read_nest(graph, nest, diag) && expand_nest(graph, diag) && measure_slots(graph, diag));
 }
