@@ -10,6 +10,9 @@
 
 enum { SHOWN_BYTES = 60, MESSAGE_SIZE = 512 };
 
+/* The names compared for all suggestions together, so that a huge file is refused quickly. */
+enum { SUGGESTION_BUDGET = 1 << 20 };
+
 /* Below this, a double holds every whole number exactly. */
 static const double EXACT_LIMIT = 0x1p53;
 
@@ -44,7 +47,8 @@ void report_wrong_value(Diag *diag, const Node *node, const char *expected) {
 
 void report_unknown_name(Diag *diag, Position position, const NameTable *names, const char *what,
                          const char *name) {
-    const char *nearest = diag_is_full(diag) ? NULL : names_nearest(names, name);
+    bool is_costly = (uint64_t)names->count * diag->error_count > SUGGESTION_BUDGET;
+    const char *nearest = is_costly || diag_is_full(diag) ? NULL : names_nearest(names, name);
     if (nearest) {
         diag_error(diag, position, "no %s is named '%s'; did you mean '%s'?", what, name, nearest);
     } else {

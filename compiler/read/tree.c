@@ -55,6 +55,15 @@ static bool is_json(const char *path, char opening) {
     return (dot && strcasecmp(dot, ".json") == 0) || opening == '{' || opening == '[';
 }
 
+/* Text pasted from a web page has these, and they look just like spaces. */
+static void note_no_break_space(const Source *source, Diag *diag) {
+    const char *found = strstr(source->text, "\xc2\xa0");
+    if (found) {
+        diag_note(diag, (Position){source, (uint32_t)(found - source->text)},
+                  "this is a no-break space (U+00A0), which does not count as a space");
+    }
+}
+
 const Node *tree_read(Region *region, const Source *source, Diag *diag) {
     if (!check_encoding(source, diag)) {
         return NULL;
@@ -65,13 +74,18 @@ const Node *tree_read(Region *region, const Source *source, Diag *diag) {
     }
     const char *text = source->text + input.start;
     char opening = text[strspn(text, BLANKS)];
-    if (opening == '\0') {
-        diag_error(diag, (Position){source, input.start}, "the file is empty");
+    if (opening == '\0' || opening == '`') {
+        diag_error(diag, (Position){source, input.start}, "%s",
+                   opening ? "the file starts with a Markdown fence; remove the ``` lines"
+                           : "the file is empty");
         return NULL;
     }
     Node *root = NEW(region, Node);
     bool read = is_json(source->path, opening) ? tree_read_json(&input, root)
                                                : tree_read_yaml(&input, root);
+    if (!read) {
+        note_no_break_space(source, diag);
+    }
     return read ? root : NULL;
 }
 

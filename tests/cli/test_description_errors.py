@@ -117,6 +117,7 @@ MISTAKES = [
     ('ops: [{name: §"a\\0b"}]', "NUL"),
     ("ops: " + "[" * 63 + "§" + "[" * 20000, "limit of 64"),
     ("§", "empty"),
+    ("§```yaml\nops: []\n```", "Markdown fence"),
 ]
 
 JSON_MISTAKES = [
@@ -167,6 +168,10 @@ ops:
     messages = refusal(text, path="g.yaml")
     assert [int(line) for line, _, _ in errors(messages)] == [1, 3, 4, 6, 7]
     assert "    - {name: n, reads: [z]}\n" + " " * 24 + "^\n" in messages
+
+
+def test_a_no_break_space_is_pointed_out():
+    assert "1:6: note: this is a no-break space" in refusal("name:\u00a0a\nops: []", path="g.yaml")
 
 
 def test_a_flood_of_mistakes_is_cut_short():

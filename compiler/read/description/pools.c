@@ -17,16 +17,20 @@ static bool is_worker_name(const char *name) {
     return *digits && digits[strspn(digits, "0123456789")] == '\0';
 }
 
+void check_unit_name(Reader *reader, const char *name, Position position) {
+    if (is_worker_name(name)) {
+        diag_error(reader->diag, position,
+                   "a unit cannot be named '%s', which is how plans name a worker", name);
+    }
+}
+
 void read_units(Reader *reader, const Node *root) {
     uint32_t count = scope_open(reader, &reader->units, root, "units");
     for (UnitId id = 0; id < count; id++) {
         Position position;
         const char *name = scope_declare(reader, &reader->units, id, &UNIT, &position);
         graph_add_unit(reader->graph, name, position);
-        if (is_worker_name(name)) {
-            diag_error(reader->diag, position,
-                       "a unit cannot be named '%s', which is how plans name a worker", name);
-        }
+        check_unit_name(reader, name, position);
     }
 }
 

@@ -44,6 +44,7 @@ const char *scope_declare(Reader *reader, Scope *scope, uint32_t id, const Shape
 uint32_t scope_find_name(Reader *reader, Scope *scope, const char *name, Position position);
 uint32_t scope_find(Reader *reader, Scope *scope, const Node *node);
 
+void check_unit_name(Reader *reader, const char *name, Position position);
 bool read_alignment(Reader *reader, const Node *node, Bytes *align);
 
 /* In this order: each refers to those before it. */
