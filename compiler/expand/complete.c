@@ -97,10 +97,16 @@ static void list_touches(Completer *completer, Op *op) {
     }
 }
 
-static void list_default_args(Region *region, Op *op) {
-    for (uint32_t i = 0; i < op->touches.count - op->scratch.count; i++) {
-        Arg arg = {.kind = ARG_BUFFER, .buffer = op->touches.items[i].buffer};
-        VEC_PUSH(region, &op->args, arg);
+/* A buffer listed twice is passed twice, as in add(x, x, y). */
+static void list_default_args(const Completer *completer, Op *op) {
+    Region *region = completer->graph->region;
+    for (uint32_t i = 0; i < op->reads.count; i++) {
+        if (op->touches.items[completer->touch_of[op->reads.items[i]]].access == ACCESS_READ) {
+            VEC_PUSH(region, &op->args, (Arg){.kind = ARG_BUFFER, .buffer = op->reads.items[i]});
+        }
+    }
+    for (uint32_t i = 0; i < op->writes.count; i++) {
+        VEC_PUSH(region, &op->args, (Arg){.kind = ARG_BUFFER, .buffer = op->writes.items[i]});
     }
     if (op->scratch.count) {
         VEC_PUSH(region, &op->args, (Arg){.kind = ARG_SCRATCH});
@@ -130,7 +136,7 @@ static void bind_args(const Completer *completer, const Op *op, ArgVec *args) {
 static void complete_op(Completer *completer, Op *op) {
     list_touches(completer, op);
     if (!op->has_args) {
-        list_default_args(completer->graph->region, op);
+        list_default_args(completer, op);
     }
     bind_args(completer, op, &op->args);
     for (uint32_t i = 0; i < op->touches.count; i++) {

@@ -1,7 +1,9 @@
 """Edges, depths and the mistakes that only the order of ops shows."""
 
+from pathlib import Path
+
 import pytest
-from support.tools import ROOT, plan, refusal
+from support.tools import ROOT, plan, refusal, schedc, write_graph
 
 DEMO = ROOT / "graphs/demo/graph.json"
 
@@ -165,3 +167,9 @@ def test_overlapping_pins_add_an_edge_that_replan_removes():
 def test_totals_past_the_limit_are_refused():
     ops = [op(f"op{index}", cycles=str(2**61)) for index in range(3)]
     assert "2^62 cycles in all" in refusal({"ops": ops})
+
+
+def test_a_buffer_read_twice_is_passed_twice():
+    buffers = [buffer("x", role="input"), buffer("y", role="output")]
+    schedc(write_graph({"buffers": buffers, "ops": [op("add", "x x", "y")]}), "-o", "sched.c")
+    assert "add(const void *, const void *, void *)" in Path("sched.c").read_text()
