@@ -55,6 +55,7 @@ static void read_boards(TimelineReader *state, const Node *root) {
         const Node *entry = &state->boards.list->items[id];
         Board board = {0};
         board.name = scope_declare(&state->reader, &state->boards, id, &BOARD, &board.position);
+        check_unit_name(&state->reader, board.name, board.position);
         read_cycles(state, entry, "sync_cycles", &board.sync_cycles);
         read_cycles(state, entry, "load_switch", &board.load_switch);
         VEC_PUSH(state->region, &state->timeline->boards, board);

@@ -3,7 +3,7 @@
  * it proves still holds. */
 #include "base/progress.h"
 #include "base/sort.h"
-#include "plan/deadline/draft.h"
+#include "plan/deadline/sketch.h"
 
 enum {
     FIRST_PATIENCE = 2000,
@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct {
-    uint32_t placed; /* tasks in the draft */
+    uint32_t placed; /* tasks in the sketch */
     uint32_t first_option, next_option;
     Fingerprint state;
     Cycles now;
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     Region *region;
     const TaskSet *set;
-    Draft draft;
+    Sketch sketch;
 
     /* With handovers or levels, a task can lose by starting sooner. Then every choice is tried, in
      * order of time. */
@@ -38,40 +38,40 @@ typedef struct {
     Cycles *ranks;
     Cycles mean_cycles;
     Random random;
-    TaskId culprit;    /* the task that was late when the draft was longest */
+    TaskId culprit;    /* the task that was late when the sketch was longest */
     uint32_t furthest; /* that length */
     uint32_t retreats; /* since then */
     uint64_t patience, last_headway;
 } Branching;
 
 static Cycles end_of(const Branching *search, Option option) {
-    return option.start + search->draft.net->work[option.task].cycles;
+    return option.start + search->sketch.net->work[option.task].cycles;
 }
 
 static void add_open(Branching *search, TaskId task, LaneId lane, Cycles now) {
-    Option option = draft_option(&search->draft, task, lane, now);
-    if (option_is_sound(&search->draft, option)) {
+    Option option = sketch_option(&search->sketch, task, lane, now);
+    if (option_is_sound(&search->sketch, option)) {
         VEC_PUSH(search->region, &search->open, option);
     }
 }
 
-static LaneId first_free_worker(Draft *draft) {
+static LaneId first_free_worker(Sketch *sketch) {
     LaneId first = 0;
-    for (LaneId lane = 1; lane < draft->net->workers; lane++) {
-        first = draft->lanes[lane].free < draft->lanes[first].free ? lane : first;
+    for (LaneId lane = 1; lane < sketch->net->workers; lane++) {
+        first = sketch->lanes[lane].free < sketch->lanes[first].free ? lane : first;
     }
-    draft->steps += draft->net->workers / 4;
+    sketch->steps += sketch->net->workers / 4;
     return first;
 }
 
 /* Workers differ only by handovers, which a barrier makes the same for all. */
 static void add_on_workers(Branching *search, TaskId task, LaneId first_free, Cycles now) {
-    const Draft *draft = &search->draft;
-    if (draft->net->handover == 0 || draft->by_levels) {
+    const Sketch *sketch = &search->sketch;
+    if (sketch->net->handover == 0 || sketch->by_levels) {
         add_open(search, task, first_free, now);
         return;
     }
-    uint32_t count = min_u32(draft_last(draft)->workers_used + 1, draft->net->workers);
+    uint32_t count = min_u32(sketch_last(sketch)->workers_used + 1, sketch->net->workers);
     for (LaneId lane = 0; lane < count; lane++) {
         add_open(search, task, lane, now);
     }
@@ -79,25 +79,25 @@ static void add_on_workers(Branching *search, TaskId task, LaneId first_free, Cy
 
 /* A unit's task gets deeper as the unit goes on, so being too shallow now is not the end of it. */
 static bool may_recover(Branching *search, TaskId task, Cycles now) {
-    LaneId lane = search->draft.net->work[task].lane;
-    return search->draft.by_levels && lane != ANY_WORKER &&
-           draft_option(&search->draft, task, lane, now).start <=
+    LaneId lane = search->sketch.net->work[task].lane;
+    return search->sketch.by_levels && lane != ANY_WORKER &&
+           sketch_option(&search->sketch, task, lane, now).start <=
                task_latest_start(search->set, task);
 }
 
 /* Lists what could go next. Returns a task that can no longer be on time, or NO_ID. */
 static TaskId find_open(Branching *search, Cycles now) {
-    Draft *draft = &search->draft;
-    const Net *net = draft->net;
-    LaneId first_free = first_free_worker(draft);
+    Sketch *sketch = &search->sketch;
+    const Net *net = sketch->net;
+    LaneId first_free = first_free_worker(sketch);
     Cycles horizon = UNLIMITED;
     search->open.count = 0;
-    for (TaskId task = draft->next[net->count];
+    for (TaskId task = sketch->next[net->count];
          task != net->count && search->set->windows[task].earliest_start <= horizon;
-         task = draft->next[task]) {
+         task = sketch->next[task]) {
         uint32_t first = search->open.count;
-        draft->steps++;
-        if (draft->waits[task] > 0) {
+        sketch->steps++;
+        if (sketch->waits[task] > 0) {
             continue;
         }
         if (net->work[task].lane == ANY_WORKER) {
@@ -149,38 +149,38 @@ static void add_options(Branching *search) {
     for (uint32_t i = 0; i < search->keys.count; i++) {
         VEC_PUSH(search->region, &search->options, open[search->keys.items[i].id]);
     }
-    search->draft.steps += 2 * (uint64_t)search->keys.count;
+    search->sketch.steps += 2 * (uint64_t)search->keys.count;
 }
 
 static void note_length(Branching *search, TaskId late) {
-    if (search->draft.count > search->furthest) {
-        search->furthest = search->draft.count;
+    if (search->sketch.count > search->furthest) {
+        search->furthest = search->sketch.count;
         search->retreats = 0;
         search->patience = FIRST_PATIENCE;
-        search->last_headway = search->draft.steps;
+        search->last_headway = search->sketch.steps;
     }
-    if (late != NO_ID && search->draft.count == search->furthest) {
+    if (late != NO_ID && search->sketch.count == search->furthest) {
         search->culprit = late;
     }
 }
 
-/* Adds a frame for the draft as it stands, unless that is a dead end. */
+/* Adds a frame for the sketch as it stands, unless that is a dead end. */
 static void enter(Branching *search, Cycles now) {
-    Draft *draft = &search->draft;
+    Sketch *sketch = &search->sketch;
     TaskId late = find_open(search, now);
     note_length(search, late);
     if (late != NO_ID || search->open.count == 0) {
         return;
     }
-    Frame frame = {draft->count, search->options.count, search->options.count, .now = UNLIMITED};
+    Frame frame = {sketch->count, search->options.count, search->options.count, .now = UNLIMITED};
     for (uint32_t i = 0; i < search->open.count; i++) {
         frame.now = min_u64(frame.now, search->open.items[i].start);
     }
     frame.now = search->tries_all ? now : frame.now;
-    if (!draft->by_levels) {
-        frame.state = draft_state(draft, frame.now, &frame.is_decisive);
+    if (!sketch->by_levels) {
+        frame.state = sketch_state(sketch, frame.now, &frame.is_decisive);
         frame.is_decisive &=
-            frame.now <= search->set->windows[draft->next[draft->net->count]].earliest_start;
+            frame.now <= search->set->windows[sketch->next[sketch->net->count]].earliest_start;
         if (memo_rules_out(&search->memo, frame.state, frame.now)) {
             return;
         }
@@ -209,23 +209,23 @@ static void retreat(Branching *search) {
     while (distance-- > 0 && search->frames.count > 0 && !frame.is_decisive) {
         frame = pop_frame(search);
     }
-    for (uint32_t i = frame.placed; i < search->draft.count; i++) {
-        shuffle_rank(search, search->draft.moves[i + 1].option.task);
+    for (uint32_t i = frame.placed; i < search->sketch.count; i++) {
+        shuffle_rank(search, search->sketch.moves[i + 1].option.task);
     }
     Cycles *rank = &search->ranks[search->culprit];
     *rank -= min_u64(*rank, search->mean_cycles);
-    draft_undo(&search->draft, frame.placed);
+    sketch_undo(&search->sketch, frame.placed);
     search->patience += search->patience / PATIENCE_GROWTH;
-    search->last_headway = search->draft.steps;
+    search->last_headway = search->sketch.steps;
     enter(search, frame.now);
 }
 
 static Verdict explore(Branching *search, uint64_t steps) {
-    Draft *draft = &search->draft;
+    Sketch *sketch = &search->sketch;
     enter(search, 0);
-    while (draft->count < draft->net->count && search->frames.count > 0) {
+    while (sketch->count < sketch->net->count && search->frames.count > 0) {
         Frame *frame = &search->frames.items[search->frames.count - 1];
-        if (draft->steps > steps || search->options.count > MOST_OPTIONS) {
+        if (sketch->steps > steps || search->options.count > MOST_OPTIONS) {
             return VERDICT_UNKNOWN;
         }
         if (frame->next_option == search->options.count) {
@@ -234,17 +234,17 @@ static Verdict explore(Branching *search, uint64_t steps) {
             }
             memo_add(&search->memo, frame->state, frame->now);
             pop_frame(search);
-        } else if (draft->steps - search->last_headway > search->patience) {
-            progress_show("meeting deadlines", draft->steps, steps);
+        } else if (sketch->steps - search->last_headway > search->patience) {
+            progress_show("meeting deadlines", sketch->steps, steps);
             retreat(search);
         } else {
             Option option = search->options.items[frame->next_option++];
-            draft_undo(draft, frame->placed);
-            draft_place(draft, option);
+            sketch_undo(sketch, frame->placed);
+            sketch_place(sketch, option);
             enter(search, search->tries_all ? option.start : 0);
         }
     }
-    return draft->count == draft->net->count ? VERDICT_SCHEDULED : VERDICT_IMPOSSIBLE;
+    return sketch->count == sketch->net->count ? VERDICT_SCHEDULED : VERDICT_IMPOSSIBLE;
 }
 
 void branch_on_tasks(const TaskSet *set, uint64_t steps, TaskOutcome *outcome) {
@@ -252,7 +252,7 @@ void branch_on_tasks(const TaskSet *set, uint64_t steps, TaskOutcome *outcome) {
     const Net *net = set->net;
     Branching search = {.region = region,
                         .set = set,
-                        .draft = draft_new(region, set),
+                        .sketch = sketch_new(region, set),
                         .tries_all = net->handover > 0 || set->options->mode == MODE_LEVELS,
                         .memo = memo_new(region, steps),
                         .ranks = COPY_ARRAY(region, set->ranks, net->count),
@@ -262,7 +262,7 @@ void branch_on_tasks(const TaskSet *set, uint64_t steps, TaskOutcome *outcome) {
     outcome->obstacle = OBSTACLE_SEARCH;
     outcome->task = search.culprit;
     if (outcome->verdict == VERDICT_SCHEDULED) {
-        outcome->schedule = draft_schedule(set->region, &search.draft);
+        outcome->schedule = sketch_schedule(set->region, &search.sketch);
     }
     region_free(region);
 }

@@ -4,7 +4,7 @@
 
 #include "base/sort.h"
 #include "plan/choose/levels.h"
-#include "plan/deadline/draft.h"
+#include "plan/deadline/sketch.h"
 #include "plan/order/dispatch.h"
 #include "plan/order/schedule.h"
 
@@ -92,20 +92,20 @@ static bool accept(Region *scratch, const TaskSet *set, Schedule schedule, TaskO
         schedule = schedule_by_levels(scratch, net, schedule.order);
     }
     schedule_number_parts(&schedule, net);
-    Draft draft = draft_new(scratch, set);
+    Sketch sketch = sketch_new(scratch, set);
     for (uint32_t i = 0; i < net->count; i++) {
         TaskId task = schedule.order[i];
         if (net->work[task].lane == NO_ID) {
             continue;
         }
-        Option option = draft_option(&draft, task, schedule.lane[task], 0);
-        if (draft.waits[task] > 0 || !option_is_sound(&draft, option)) {
+        Option option = sketch_option(&sketch, task, schedule.lane[task], 0);
+        if (sketch.waits[task] > 0 || !option_is_sound(&sketch, option)) {
             return false;
         }
-        draft_place(&draft, option);
+        sketch_place(&sketch, option);
     }
     outcome->verdict = VERDICT_SCHEDULED;
-    outcome->schedule = draft_schedule(set->region, &draft);
+    outcome->schedule = sketch_schedule(set->region, &sketch);
     return true;
 }
 

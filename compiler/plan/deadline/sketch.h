@@ -1,6 +1,6 @@
 /* A schedule in the making: tasks are put on lanes one at a time, and taken off in reverse. */
-#ifndef SCHEDC_PLAN_DEADLINE_DRAFT_H
-#define SCHEDC_PLAN_DEADLINE_DRAFT_H
+#ifndef SCHEDC_PLAN_DEADLINE_SKETCH_H
+#define SCHEDC_PLAN_DEADLINE_SKETCH_H
 
 #include "plan/deadline/memo.h"
 #include "plan/deadline/tasks.h"
@@ -32,7 +32,7 @@ typedef struct {
     const TaskSet *set;
     const Net *net;
     bool by_levels;
-    Move *moves;    /* move 0 is the empty draft; joins are moves too */
+    Move *moves;    /* move 0 is the empty sketch; joins are moves too */
     uint32_t count; /* of tasks placed */
     LaneState *lanes;
     Arrival *sent;
@@ -43,34 +43,34 @@ typedef struct {
         *previous; /* a ring of the tasks left, by earliest start; its head is the count */
     IdVec joins;
     uint64_t steps;
-} Draft;
+} Sketch;
 
-Draft draft_new(Region *region, const TaskSet *set);
+Sketch sketch_new(Region *region, const TaskSet *set);
 
 /* What a task that waits for nothing unplaced would do on the lane, from `now` on. */
-Option draft_option(Draft *draft, TaskId task, LaneId lane, Cycles now);
+Option sketch_option(Sketch *sketch, TaskId task, LaneId lane, Cycles now);
 
 /* Places the task, and then the joins that it completes. */
-void draft_place(Draft *draft, Option option);
+void sketch_place(Sketch *sketch, Option option);
 
 /* Takes off tasks until `count` are left. */
-void draft_undo(Draft *draft, uint32_t count);
+void sketch_undo(Sketch *sketch, uint32_t count);
 
 /* All that the placed tasks mean for those that start from `now` on. `is_quiet` is set when that is
  * only which they are. */
-Fingerprint draft_state(Draft *draft, Cycles now, bool *is_quiet);
+Fingerprint sketch_state(Sketch *sketch, Cycles now, bool *is_quiet);
 
-/* Of a draft with every task placed. */
-Schedule draft_schedule(Region *region, const Draft *draft);
+/* Of a sketch with every task placed. */
+Schedule sketch_schedule(Region *region, const Sketch *sketch);
 
-static inline const Move *draft_last(const Draft *draft) {
-    return &draft->moves[draft->count];
+static inline const Move *sketch_last(const Sketch *sketch) {
+    return &sketch->moves[sketch->count];
 }
 
 /* A task cannot be held back for a later level than its edges give it. */
-static inline bool option_is_sound(const Draft *draft, Option option) {
-    return option.start <= task_latest_start(draft->set, option.task) &&
-           option.depth >= draft_last(draft)->level;
+static inline bool option_is_sound(const Sketch *sketch, Option option) {
+    return option.start <= task_latest_start(sketch->set, option.task) &&
+           option.depth >= sketch_last(sketch)->level;
 }
 
 #endif

@@ -1,0 +1,203 @@
+#include "plan/deadline/sketch.h"
+
+#include "base/sort.h"
+#include "plan/order/schedule.h"
+
+static void link_followers(Region *region, Sketch *sketch) {
+    const Net *net = sketch->net;
+    TaskId *last = region_no_ids(region, net->lane_count);
+    for (TaskId task = 0; task < net->count; task++) {
+        LaneId lane = net->work[task].lane;
+        if (lane == NO_ID) {
+            continue;
+        }
+        TaskId *before = &last[lane == ANY_WORKER ? 0 : lane];
+        if (*before != NO_ID &&
+            (sketch->set->options->keep_order || net->flow->tasks.items[task].part > 0)) {
+            sketch->follower[*before] = task;
+            sketch->waits[task]++;
+        }
+        *before = task;
+    }
+}
+
+static void link_ring(Region *region, Sketch *sketch) {
+    const Net *net = sketch->net;
+    VEC(Keyed) calls = {0};
+    for (TaskId task = 0; task < net->count; task++) {
+        if (net->work[task].lane != NO_ID) {
+            VEC_PUSH(region, &calls, (Keyed){sketch->set->windows[task].earliest_start, task});
+        }
+    }
+    sort_keyed(calls.items, calls.count);
+    TaskId last = net->count;
+    for (uint32_t i = 0; i <= calls.count; i++) {
+        TaskId task = i < calls.count ? calls.items[i].id : net->count;
+        sketch->next[last] = task;
+        sketch->previous[task] = last;
+        last = task;
+    }
+}
+
+static uint32_t deepest_before(Sketch *sketch, TaskId task) {
+    Lists before = sketch->net->before;
+    uint32_t depth = 0;
+    for (uint32_t i = before.first[task]; sketch->by_levels && i < before.first[task + 1]; i++) {
+        depth = max_u32(depth, sketch->depths[before.items[i]]);
+    }
+    sketch->steps += 1 + before.first[task + 1] - before.first[task];
+    return depth;
+}
+
+Option sketch_option(Sketch *sketch, TaskId task, LaneId lane, Cycles now) {
+    const Net *net = sketch->net;
+    Arrival arrival = net_arrival(net, sketch->sent, task);
+    Option option = {task, lane, arrival_on(net, &arrival, lane), deepest_before(sketch, task)};
+    if (lane == NO_ID) {
+        return option;
+    }
+    option.start = max_u64(option.start, max_u64(now, sketch->lanes[lane].free));
+    if (sketch->by_levels) {
+        const Move *last = sketch_last(sketch);
+        option.depth =
+            1 + max_u32(option.depth, lane < net->workers ? 0 : sketch->lanes[lane].depth);
+        bool opens_level = option.depth > last->level && last->level > 0;
+        option.start =
+            max_u64(option.start, opens_level ? last->last_end + net->handover : last->barrier);
+    }
+    return option;
+}
+
+static void take_lane(Sketch *sketch, Move *move) {
+    const Net *net = sketch->net;
+    Option option = move->option;
+    const Work *work = &net->work[option.task];
+    move->lane_before = sketch->lanes[option.lane];
+    sketch->lanes[option.lane] = (LaneState){option.start + work->hold, option.depth};
+    sketch->sent[option.task] = arrival_of_call(net, option.lane, option.start + work->cycles);
+    if (option.depth > move->level) {
+        move->barrier = move->level > 0 ? move->last_end + net->handover : 0;
+        move->level = option.depth;
+    }
+    if (option.lane < net->workers) {
+        move->workers_used = max_u32(move->workers_used, option.lane + 1);
+    }
+    move->last_end = max_u64(move->last_end, option.start + work->cycles);
+    sketch->next[sketch->previous[option.task]] = sketch->next[option.task];
+    sketch->previous[sketch->next[option.task]] = sketch->previous[option.task];
+}
+
+static void add_move(Sketch *sketch, Option option) {
+    const Net *net = sketch->net;
+    TaskId task = option.task;
+    Move *move = &sketch->moves[++sketch->count];
+    *move = move[-1];
+    move->option = option;
+    move->done = toggle_fact(move->done, task, UNLIMITED);
+    sketch->depths[task] = option.depth;
+    if (option.lane != NO_ID) {
+        take_lane(sketch, move);
+    } else {
+        bool is_join = net->flow->tasks.items[task].op == NO_ID; /* else a unit's later part */
+        sketch->sent[task] =
+            is_join ? net_arrival(net, sketch->sent, task) : (Arrival){.home = NO_ID};
+    }
+    if (sketch->follower[task] != NO_ID) {
+        sketch->waits[sketch->follower[task]]--;
+    }
+    for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
+        TaskId successor = net->after.items[i];
+        if (--sketch->waits[successor] == 0 && net->work[successor].lane == NO_ID) {
+            sketch->joins.items[sketch->joins.count++] = successor;
+        }
+        sketch->steps++;
+    }
+}
+
+static void place_joins(Sketch *sketch) {
+    while (sketch->joins.count > 0) {
+        add_move(sketch,
+                 sketch_option(sketch, sketch->joins.items[--sketch->joins.count], NO_ID, 0));
+    }
+}
+
+Sketch sketch_new(Region *region, const TaskSet *set) {
+    const Net *net = set->net;
+    Sketch sketch = {.set = set,
+                     .net = net,
+                     .by_levels = set->options->mode == MODE_LEVELS,
+                     .moves = NEW_ARRAY(region, Move, net->count + 1),
+                     .lanes = NEW_ARRAY(region, LaneState, net->lane_count),
+                     .sent = NEW_ARRAY(region, Arrival, net->count),
+                     .depths = NEW_ARRAY(region, uint32_t, net->count),
+                     .waits = net_count_waits(region, net),
+                     .follower = region_no_ids(region, net->count),
+                     .next = NEW_ARRAY(region, TaskId, net->count + 1),
+                     .previous = NEW_ARRAY(region, TaskId, net->count + 1),
+                     .joins = {.items = NEW_ARRAY(region, TaskId, net->count)}};
+    link_followers(region, &sketch);
+    link_ring(region, &sketch);
+    for (TaskId task = 0; task < net->count; task++) {
+        if (net->work[task].lane == NO_ID && sketch.waits[task] == 0) {
+            sketch.joins.items[sketch.joins.count++] = task;
+        }
+    }
+    place_joins(&sketch);
+    return sketch;
+}
+
+void sketch_place(Sketch *sketch, Option option) {
+    add_move(sketch, option);
+    place_joins(sketch);
+}
+
+void sketch_undo(Sketch *sketch, uint32_t count) {
+    const Net *net = sketch->net;
+    for (; sketch->count > count; sketch->count--) {
+        const Move *move = sketch_last(sketch);
+        TaskId task = move->option.task;
+        for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
+            sketch->waits[net->after.items[i]]++;
+        }
+        if (sketch->follower[task] != NO_ID) {
+            sketch->waits[sketch->follower[task]]++;
+        }
+        if (move->option.lane != NO_ID) {
+            sketch->lanes[move->option.lane] = move->lane_before;
+            sketch->next[sketch->previous[task]] = task;
+            sketch->previous[sketch->next[task]] = task;
+        }
+    }
+}
+
+Fingerprint sketch_state(Sketch *sketch, Cycles now, bool *is_quiet) {
+    const Net *net = sketch->net;
+    Fingerprint state = sketch_last(sketch)->done;
+    *is_quiet = true;
+    for (uint32_t i = sketch->count; i > 0 && sketch->moves[i].last_end + net->handover > now;
+         i--) {
+        Option option = sketch->moves[i].option;
+        if (option.lane != NO_ID &&
+            option.start + net->work[option.task].cycles + net->handover > now) {
+            state = toggle_fact(state, (uint64_t)option.lane << 32 | option.task, option.start);
+            *is_quiet = false;
+        }
+        sketch->steps++;
+    }
+    return state;
+}
+
+Schedule sketch_schedule(Region *region, const Sketch *sketch) {
+    const Net *net = sketch->net;
+    Schedule schedule = schedule_new(region, net);
+    for (uint32_t i = 0; i < sketch->count; i++) {
+        Option option = sketch->moves[i + 1].option;
+        schedule.order[i] = option.task;
+        schedule.lane[option.task] = option.lane;
+        schedule.start[option.task] = option.start;
+    }
+    schedule.makespan = sketch_last(sketch)->last_end;
+    schedule_sort(&schedule, net);
+    schedule_number_parts(&schedule, net);
+    return schedule;
+}
