@@ -20,7 +20,7 @@ typedef struct {
     Region *region;
     const Leads *leads;
     const Strands *strands;
-    Banding banding;
+    Grouping grouping;
     Random random;
     ClassState *classes;
     uint32_t *waits; /* by strand: edges from strands not yet run; NO_ID once it is in a band */
@@ -32,18 +32,18 @@ typedef struct {
 } Bander;
 
 /* The part of the class's readers that is worth a look. */
-static IdVec open_readers(Bander *bander, uint32_t class, uint32_t limit) {
+static IdVec open_readers(Bander *bander, uint32_t class_id, uint32_t limit) {
     Lists readers = bander->strands->readers;
-    uint32_t *passed = &bander->classes[class].passed, count = list_length(readers, class);
-    const uint32_t *items = readers.items + readers.first[class];
+    uint32_t *passed = &bander->classes[class_id].passed, count = list_length(readers, class_id);
+    const uint32_t *items = readers.items + readers.first[class_id];
     while (*passed < count && bander->waits[items[*passed]] == NO_ID) {
         ++*passed;
     }
     return (IdVec){(uint32_t *)items + *passed, min_u32(count - *passed, limit), 0};
 }
 
-static uint32_t ready_reader(Bander *bander, uint32_t class) {
-    IdVec readers = open_readers(bander, class, SCAN_LIMIT);
+static uint32_t ready_reader(Bander *bander, uint32_t class_id) {
+    IdVec readers = open_readers(bander, class_id, SCAN_LIMIT);
     for (uint32_t i = 0; i < readers.count; i++) {
         if (bander->waits[readers.items[i]] == 0) {
             return readers.items[i];
@@ -56,10 +56,11 @@ static uint32_t ready_reader(Bander *bander, uint32_t class) {
 static uint32_t other_class(const Bander *bander, uint32_t strand, uint32_t excluded) {
     const int64_t *weights = bander->strands->class_weights;
     uint32_t best = NO_ID;
-    FOR_EACH_IN(class, bander->strands->classes, strand) {
-        if (*class != excluded && bander->classes[*class].band != bander->band &&
-            (best == NO_ID || weights[*class] > weights[best])) {
-            best = *class;
+    FOR_EACH_IN(class_id, bander->strands->classes, strand) {
+        if (*class_id != excluded && list_length(bander->strands->readers, *class_id) > 1 &&
+            bander->classes[*class_id].band != bander->band &&
+            (best == NO_ID || weights[*class_id] > weights[best])) {
+            best = *class_id;
         }
     }
     return best;
@@ -69,10 +70,10 @@ static uint32_t other_class(const Bander *bander, uint32_t strand, uint32_t excl
 static uint32_t find_seed(Bander *bander, uint32_t *link) {
     const IdVec *done = &bander->bands.items;
     for (uint32_t back = 1; back <= min_u32(done->count, RECENT_STRANDS); back++) {
-        FOR_EACH_IN(class, bander->strands->classes, done->items[done->count - back]) {
-            uint32_t seed = ready_reader(bander, *class);
+        FOR_EACH_IN(class_id, bander->strands->classes, done->items[done->count - back]) {
+            uint32_t seed = ready_reader(bander, *class_id);
             if (seed != NO_ID) {
-                *link = *class;
+                *link = *class_id;
                 return seed;
             }
         }
@@ -84,26 +85,26 @@ static uint32_t find_seed(Bander *bander, uint32_t *link) {
     return bander->first_open;
 }
 
-static void hold(Bander *bander, uint32_t class) {
-    bander->classes[class].band = bander->band;
-    VEC_PUSH(bander->region, &bander->held, class);
+static void hold(Bander *bander, uint32_t class_id) {
+    bander->classes[class_id].band = bander->band;
+    VEC_PUSH(bander->region, &bander->held, class_id);
 }
 
 /* Counts a vote for each class that a ready strand reads beside `streamed`. */
 static void collect_votes(Bander *bander, uint32_t streamed, uint32_t first_held) {
     IdVec readers = open_readers(bander, streamed, SCAN_LIMIT);
     for (uint32_t i = 0; i < readers.count; i++) {
-        uint32_t class = bander->waits[readers.items[i]] == 0
-                             ? other_class(bander, readers.items[i], streamed)
-                             : NO_ID;
-        if (class == NO_ID || class == first_held) {
+        uint32_t class_id = bander->waits[readers.items[i]] == 0
+                                ? other_class(bander, readers.items[i], streamed)
+                                : NO_ID;
+        if (class_id == NO_ID || class_id == first_held) {
             continue;
         }
-        ClassState *state = &bander->classes[class];
+        ClassState *state = &bander->classes[class_id];
         if (state->voted_band != bander->band) {
             state->voted_band = bander->band;
             state->votes = 0;
-            VEC_PUSH(bander->region, &bander->keyed, (Keyed){0, class});
+            VEC_PUSH(bander->region, &bander->keyed, (Keyed){0, class_id});
         }
         state->votes++;
     }
@@ -132,10 +133,10 @@ static void hold_similar(Bander *bander, uint32_t first_held, uint32_t height) {
 }
 
 static void choose_held(Bander *bander, uint32_t seed, uint32_t link) {
-    bool varies = bander->banding.seed != 0;
+    bool varies = bander->grouping.seed != 0;
     bool turns =
-        link == NO_ID ? bander->banding.flips : varies && random_below(&bander->random, 3) == 0;
-    uint32_t height = bander->banding.height;
+        link == NO_ID ? bander->grouping.flips : varies && random_below(&bander->random, 3) == 0;
+    uint32_t height = bander->grouping.height;
     if (varies && random_below(&bander->random, 3) == 0) {
         height = max_u32(1, height + 2 * random_below(&bander->random, 2) - 1);
     }
@@ -152,11 +153,11 @@ static void choose_held(Bander *bander, uint32_t seed, uint32_t link) {
 
 /* Streamed classes go from the freshest to the stalest, then in the order that they are met. */
 static uint64_t stream_key(Bander *bander, uint32_t strand) {
-    uint32_t class = other_class(bander, strand, NO_ID);
-    if (class == NO_ID) {
+    uint32_t class_id = other_class(bander, strand, NO_ID);
+    if (class_id == NO_ID) {
         return UINT64_MAX;
     }
-    ClassState *state = &bander->classes[class];
+    ClassState *state = &bander->classes[class_id];
     if (state->ranked_band != bander->band) {
         state->ranked_band = bander->band;
         state->rank = bander->keyed.count;
@@ -186,8 +187,8 @@ static void gather_members(Bander *bander, uint32_t seed) {
 static void run_strand(Bander *bander, uint32_t strand) {
     const Strands *strands = bander->strands;
     VEC_PUSH(bander->region, &bander->bands.items, strand);
-    FOR_EACH_IN(class, strands->classes, strand) {
-        bander->classes[*class].last_used = bander->bands.items.count;
+    FOR_EACH_IN(class_id, strands->classes, strand) {
+        bander->classes[*class_id].last_used = bander->bands.items.count;
     }
     FOR_EACH_IN(lead, strands->leads, strand) {
         FOR_EACH_IN(later, bander->leads->after, *lead) {
@@ -207,26 +208,20 @@ static void run_band(Bander *bander) {
         for (uint32_t i = first; i < end; i++) {
             run_strand(bander, members[backwards ? first + end - 1 - i : i].id);
         }
-        backwards = bander->banding.zigzags && !backwards;
+        backwards = bander->grouping.zigzags && !backwards;
     }
     lists_end_one(bander->region, &bander->bands);
 }
 
-Lists form_bands(Region *region, const Leads *leads, const Strands *strands, Banding banding,
+Lists form_bands(Region *region, const Leads *leads, const Strands *strands, Grouping grouping,
                  uint32_t *band_count) {
     Bander bander = {.region = region,
                      .leads = leads,
                      .strands = strands,
-                     .banding = banding,
-                     .random = {banding.seed},
+                     .grouping = grouping,
+                     .random = {grouping.seed},
                      .classes = NEW_ARRAY(region, ClassState, strands->class_count),
-                     .waits = NEW_ARRAY(region, uint32_t, strands->count)};
-    for (LeadId lead = 0; lead < leads->count; lead++) {
-        FOR_EACH_IN(earlier, leads->before, lead) {
-            uint32_t strand = strands->of_lead[lead];
-            bander.waits[strand] += strands->of_lead[*earlier] != strand;
-        }
-    }
+                     .waits = count_strand_waits(region, leads, strands)};
     while (bander.bands.items.count < strands->count) {
         uint32_t link;
         bander.band++;

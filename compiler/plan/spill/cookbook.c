@@ -63,12 +63,13 @@ static void draft_order(Cookbook *cookbook, const Recipe *recipe) {
     const LeadId *order = walk_of(cookbook, scratch, &recipe->order);
     for (int grain = 0; grain < GRAIN_COUNT; grain++) {
         Weave weave = recipe_weave(recipe, (Grain)grain);
-        if (weave.banding.height > 0) {
+        if (weave.grouping.height > 0) {
             Strands strands =
                 cut_strands(scratch, leads, cookbook->labels[grain], order, weave.pieces);
             order = weave_leads(scratch, leads, &strands, &weave);
             cookbook->seeker->window->steps +=
-                64 + leads->count + leads->tiles.first[leads->count] / 4;
+                64 + leads->count + leads->tiles.first[leads->count] / 4 +
+                (weave.grouping.reach > 0 ? 6 * (uint64_t)strands.count : 0);
         }
     }
     cookbook->order_hash = 0;
@@ -154,6 +155,18 @@ static void enter_chain_weaves(Cookbook *cookbook, Recipe recipe) {
     }
 }
 
+static void enter_greedy_weaves(Cookbook *cookbook, Recipe recipe) {
+    static const uint32_t LAYERS[] = {1, 2, 4, ALL_LAYERS};
+    uint32_t *weave = recipe.order.weaves[GRAIN_CHAINS];
+    weave[WEAVE_REACH] = 4;
+    for (size_t i = 0; i < COUNT_OF(LAYERS); i++) {
+        weave[WEAVE_HEIGHT] = LAYERS[i];
+        for (weave[WEAVE_FLIPS] = 0; weave[WEAVE_FLIPS] < 2; weave[WEAVE_FLIPS]++) {
+            enter(cookbook, &recipe);
+        }
+    }
+}
+
 static void enter_component_weaves(Cookbook *cookbook, Recipe recipe) {
     static const uint32_t WIDTHS[][2] = {{4, 0},   {8, 12}, {ALL_QUARTERS, 12},
                                          {12, 12}, {8, 1},  {ALL_QUARTERS, 1}};
@@ -175,6 +188,7 @@ static void enter_grid(Cookbook *cookbook, Recipe recipe) {
     }
     recipe.order.pull = PULL_DEEPEST;
     enter_chain_weaves(cookbook, recipe);
+    enter_greedy_weaves(cookbook, recipe);
     for (size_t i = 0; i < COUNT_OF(PUSHES); i++) {
         recipe.order.push = PUSHES[i];
         enter_component_weaves(cookbook, recipe);

@@ -149,7 +149,7 @@ static void open_rooms(Window *window) {
         forecast->contents[id] = state->content;
         if (state->is_resident) {
             admit(forecast, &problem->tiles.items[id],
-                  (Guest){id, state->upcoming, window->first_turn, NO_ID, NO_ID, state->content});
+                  (Guest){id, state->upcoming, state->last_turn, NO_ID, NO_ID, state->content});
         }
     }
     forecast->traffic = 0;

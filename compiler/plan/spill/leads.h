@@ -28,12 +28,15 @@ static inline NodeId lead_node(const Leads *leads, LeadId lead) {
     return leads->nodes[0].items[leads->nodes[0].first[lead + 1] - 1];
 }
 
-/* How much of its cache a tile takes, in units of 2^-20. */
+enum { CACHE_WEIGHT = 1 << 20 };
+
+/* How much of its cache a tile takes. */
 static inline int64_t tile_weight(const Problem *problem, TileId id) {
     const Tile *tile = &problem->tiles.items[id];
     const PoolRole *role = &problem->pools[tile->pool];
     double share = (double)tile->size / (double)(role->capacity + 1);
-    return 1 + (int64_t)((problem->options->order_only && role->is_single ? 4 : share) * 0x1p20);
+    return 1 +
+           (int64_t)((problem->options->order_only && role->is_single ? 4 : share) * CACHE_WEIGHT);
 }
 
 #endif

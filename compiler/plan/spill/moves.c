@@ -249,6 +249,12 @@ bool mover_change(Mover *mover) {
                                              : reverse_feeders(mover);
 }
 
+bool mover_added_hint(const Mover *mover) {
+    const Hint *hints = mover->draft->hints;
+    return mover->change == CHANGED_HINT &&
+           (hints[mover->subject].place || hints[mover->subject].stay);
+}
+
 void mover_undo(Mover *mover) {
     Draft *draft = mover->draft;
     if (mover->change == CHANGED_ORDER) {

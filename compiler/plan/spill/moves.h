@@ -15,6 +15,7 @@ void mover_survey(Mover *mover, uint32_t end);
 
 /* False when it happened to change nothing. */
 bool mover_change(Mover *mover);
+bool mover_added_hint(const Mover *mover);
 void mover_undo(Mover *mover);
 
 #endif

@@ -34,26 +34,39 @@ typedef struct {
     Lists classes; /* by strand */
     Lists readers; /* by class: strands, rising */
     int64_t *class_weights;
-    bool *is_shared; /* by tile: it is in a class */
+    uint32_t *class_of; /* by tile; NO_ID when it stays inside one strand */
 } Strands;
 
 /* Cuts each labelled set of leads into up to `pieces` strands. */
 Strands cut_strands(Region *region, const Leads *leads, const uint32_t *labels, const LeadId *order,
                     uint32_t pieces);
 
+/* By strand: the edges into it from others. */
+uint32_t *count_strand_waits(Region *region, const Leads *leads, const Strands *strands);
+
+enum { ALL_LAYERS = 32 };
+
+/* With a `reach`, the strands follow what is fresh and form no bands: then `height` is how many
+ * layers are taken at a time, `flips` counts layers from the end, `zigzags` cares less for freeing
+ * inputs, and `seed` shifts where the groups of layers part. */
 typedef struct {
+    float reach;     /* how many caches' worth of other tiles makes an input stale; or 0 */
     uint32_t height; /* the classes that a band holds while the others stream past */
     bool flips;      /* the first band holds the other kind of class */
     bool zigzags;    /* the held classes are visited back and forth */
     uint64_t seed;   /* not 0: bands vary in height, and may turn to hold what was streaming */
-} Banding;
+} Grouping;
 
 /* The strands in order, as a list for each band. Those of a band do not wait for each other. */
-Lists form_bands(Region *region, const Leads *leads, const Strands *strands, Banding banding,
+Lists form_bands(Region *region, const Leads *leads, const Strands *strands, Grouping grouping,
                  uint32_t *band_count);
 
+/* The strands in order, each in a list of its own. */
+Lists follow_freshness(Region *region, const Leads *leads, const Strands *strands,
+                       Grouping grouping);
+
 typedef struct {
-    Banding banding;
+    Grouping grouping;
     uint32_t pieces;
     uint32_t quarters; /* how many strands run at once, in quarters */
     bool staggers;     /* they start one after the other, and not in groups */

@@ -9,7 +9,8 @@ typedef struct {
 } Knob;
 
 static const Knob WEAVE_KNOBS[WEAVE_KNOB_COUNT] = {
-    [WEAVE_HEIGHT] = {12, 0, {0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 32}},
+    [WEAVE_HEIGHT] = {12, 0, {0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, ALL_LAYERS}},
+    [WEAVE_REACH] = {6, 0, {0, 2, 3, 4, 8, 16}},
     [WEAVE_PIECES] = {8, 0, {1, 2, 3, 4, 6, 8, 12, 16}},
     [WEAVE_QUARTERS] = {11, 0, {4, 5, 6, 7, 8, 12, 16, 24, 32, 64, ALL_QUARTERS}},
     [WEAVE_STAGGERS] = {2, 0, {0, 1}},
@@ -28,7 +29,7 @@ static const Knob POLICY_KNOBS[POLICY_KNOB_COUNT] = {
     [POLICY_CYCLE_PRICE] = {3, 0, {0, 0.25F, 4}},
     [POLICY_SMALL_SHARE] = {6, 3, {0, 0.01F, 0.03F, 0.06F, 0.12F, 0.24F}},
     [POLICY_STALL] = {5, 2, {0, 0.1F, 1, 4, 32}},
-    [POLICY_HASTE] = {5, 1, {0, 0.01F, 0.1F, 1, 4}},
+    [POLICY_HASTE] = {5, 2, {0, 0.01F, 0.1F, 1, 4}},
     [POLICY_THRIFT] = {4, 1, {0, 0.05F, 0.5F, 2}},
     [POLICY_SIDE] = {5, 2, {0, 0.05F, 0.25F, 1, 4}},
     [POLICY_GRID] = {4, 2, {0, 0.25F, 1, 16}},
@@ -97,10 +98,11 @@ void vary_policy(Recipe *recipe, const Problem *problem, Random *random) {
 
 Weave recipe_weave(const Recipe *recipe, Grain grain) {
     const uint32_t *knobs = recipe->order.weaves[grain];
-    return (Weave){.banding = {.height = knobs[WEAVE_HEIGHT],
-                               .flips = knobs[WEAVE_FLIPS],
-                               .zigzags = knobs[WEAVE_ZIGZAGS],
-                               .seed = knobs[WEAVE_SEED]},
+    return (Weave){.grouping = {.reach = (float)knobs[WEAVE_REACH] / 4,
+                                .height = knobs[WEAVE_HEIGHT],
+                                .flips = knobs[WEAVE_FLIPS],
+                                .zigzags = knobs[WEAVE_ZIGZAGS],
+                                .seed = knobs[WEAVE_SEED]},
                    .pieces = knobs[WEAVE_PIECES],
                    .quarters = knobs[WEAVE_QUARTERS],
                    .staggers = knobs[WEAVE_STAGGERS],

@@ -8,6 +8,7 @@
 
 typedef enum {
     WEAVE_HEIGHT, /* 0 leaves the weave out */
+    WEAVE_REACH,  /* in quarters */
     WEAVE_PIECES,
     WEAVE_QUARTERS,
     WEAVE_STAGGERS,

@@ -13,7 +13,8 @@ typedef struct {
     uint32_t stride;
     uint64_t steps;
     double byte_price, pace_price; /* in the score */
-    double heat;                   /* the most that an accepted change adds to it, at first */
+    double debt_weight;
+    double heat; /* the most that an accepted change adds to it, at first */
 } Sweep;
 
 typedef struct {
@@ -28,7 +29,8 @@ typedef struct {
 
 static double score(const Refiner *refiner, Cost cost) {
     const Goal *goal = &refiner->seeker->goal;
-    double pace = cost.pace, bytes = (double)cost.bytes;
+    double pace = cost.pace,
+           bytes = (double)cost.bytes + refiner->sweep.debt_weight * (double)cost.debt;
     if (goal->objective == OBJECTIVE_TIME && cost.bytes > goal->most_bytes) {
         pace += 16 * refiner->cycles_per_byte * (double)(cost.bytes - goal->most_bytes);
     }
@@ -68,7 +70,8 @@ static bool is_worth_a_search(const Refiner *refiner, Cost cost) {
 static Bytes traffic_cutoff(const Refiner *refiner, Cost current, double slack) {
     const Sweep *sweep = &refiner->sweep;
     double extra = (slack + sweep->pace_price * 8 * refiner->lead_cycles) / sweep->byte_price;
-    return current.faults > 0 || extra > 0x1p60 ? UNLIMITED : current.bytes + (Bytes)extra;
+    return current.faults > 0 || extra > 0x1p60 ? UNLIMITED
+                                                : current.bytes + current.debt + (Bytes)extra;
 }
 
 static void anneal_window(Refiner *refiner, uint32_t movable_end, uint64_t steps) {
@@ -87,7 +90,8 @@ static void anneal_window(Refiner *refiner, uint32_t movable_end, uint64_t steps
         double slack = refiner->sweep.heat * cooled * draw * draw * draw;
         Cost cost = window_try(window, traffic_cutoff(refiner, current, slack));
         double new_score = score(refiner, cost);
-        if (new_score > current_score + slack) {
+        if (new_score > current_score + slack ||
+            (new_score >= current_score && mover_added_hint(refiner->mover))) {
             mover_undo(refiner->mover);
             continue;
         }
@@ -108,7 +112,7 @@ static Cost run_sweep(Refiner *refiner) {
     Window *window = refiner->window;
     uint32_t count = window->leads->count, stride = refiner->sweep.stride;
     uint64_t step_limit = window->steps + refiner->sweep.steps;
-    window_rewind(window, &refiner->draft, refiner->seeker->lane_weights);
+    window_rehearse(window, &refiner->draft, refiner->seeker->lane_weights);
     uint32_t next = 1 + random_below(&refiner->seeker->random, stride);
     for (;; next += stride) {
         uint32_t end = (uint32_t)min_u64(count, next + (uint64_t)(WINDOW_STRIDES - 1) * stride);
@@ -146,9 +150,9 @@ static void measure_scales(Refiner *refiner) {
 
 static Sweep plan_sweep(Refiner *refiner, uint64_t steps) {
     Seeker *seeker = refiner->seeker;
-    uint32_t stride = 6 << random_below(&seeker->random, 3);
+    uint32_t stride = 6 << random_below(&seeker->random, 4);
     double heat = 1 * (0.25 * (1 << random_below(&seeker->random, 3)));
-    Sweep sweep = {stride, steps, 1, 1, heat * refiner->tile_bytes};
+    Sweep sweep = {stride, steps, 1, 1, 1, heat * refiner->tile_bytes};
     if (seeker->goal.objective == OBJECTIVE_TIME) {
         sweep.byte_price = refiner->traffic_price;
         sweep.heat = heat * refiner->lead_cycles;

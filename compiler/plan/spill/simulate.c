@@ -207,13 +207,15 @@ static inline Cycles run_calls(Window *window, const Pending *pending) {
     return end;
 }
 
-static inline void release_operands(Window *window, const Activity *node, Cycles end) {
+static inline void release_operands(Window *window, const Activity *node, uint32_t now,
+                                    Cycles end) {
     for (UseId id = node->first_use; id < node->use_end; id++) {
         Use use = window->problem->uses.items[id];
         TileState *state = &window->tiles[use.tile];
         state->idle = max_u64(state->idle, end);
         state->upcoming = window->prospects[id].next;
         state->last_use = id;
+        state->last_turn = now;
         if (!state->is_resident) {
             continue; /* after a fault */
         }
@@ -222,6 +224,19 @@ static inline void release_operands(Window *window, const Activity *node, Cycles
             vacate(window, use.tile);
         } else if (window->prospects[id].leaves) {
             spill(window, use.tile);
+        }
+    }
+}
+
+void add_debts(Window *window, Cost *cost) {
+    for (uint32_t i = 0; i < window->saved.count; i++) {
+        TileId id = window->saved.items[i].id;
+        const TileState *state = &window->tiles[id];
+        if (state->is_resident && window->is_doomed[id]) {
+            const Tile *tile = &window->problem->tiles.items[id];
+            Return back = return_of(window, tile, state->content);
+            cost->debt += leaving_traffic(tile, state->content);
+            *back.owed += back.cycles;
         }
     }
 }
@@ -242,6 +257,6 @@ void simulate(Window *window, uint32_t end_turn) {
             max_u64(pending.start, lane_free_at(window, pending.node->lane, pending.start));
         gather_operands(window, &pending);
         window->node_ends[turn.node] = run_calls(window, &pending);
-        release_operands(window, pending.node, window->node_ends[turn.node]);
+        release_operands(window, pending.node, now, window->node_ends[turn.node]);
     }
 }

@@ -116,7 +116,7 @@ static void number_strands(Region *region, Strands *strands, const Leads *leads,
     strands->leads = (Lists){first, members};
 }
 
-/* A hash of the strands that read the tile and did not make it; 0 unless there are several. */
+/* A hash of the strands that read the tile and did not make it; 0 if it stays in one strand. */
 static uint64_t hash_readers(const Leads *leads, const Strands *strands, TileId tile,
                              TileId *seen_by) {
     uint64_t hash = 0;
@@ -132,7 +132,7 @@ static uint64_t hash_readers(const Leads *leads, const Strands *strands, TileId 
             count++;
         }
     }
-    return count > 1 ? hash | 1 : 0;
+    return count + (leads->maker[tile] != NO_ID) > 1 ? hash | 1 : 0;
 }
 
 /* Returns each tile's class, or NO_ID. */
@@ -151,30 +151,27 @@ static uint32_t *find_classes(Region *region, Strands *strands, const Leads *lea
     sort_keyed(shared.items, shared.count);
     uint32_t *class_of = region_no_ids(region, tile_count);
     strands->class_weights = NEW_ARRAY(region, int64_t, shared.count);
-    strands->is_shared = NEW_ARRAY(region, bool, tile_count);
     for (uint32_t i = 0; i < shared.count; i++) {
         TileId tile = shared.items[i].id;
         strands->class_count += i == 0 || shared.items[i].key != shared.items[i - 1].key;
         class_of[tile] = strands->class_count - 1;
         strands->class_weights[class_of[tile]] += tile_weight(leads->problem, tile);
-        strands->is_shared[tile] = true;
     }
     return class_of;
 }
 
-static void list_classes(Region *region, Strands *strands, const Leads *leads,
-                         const uint32_t *class_of) {
+static void list_classes(Region *region, Strands *strands, const Leads *leads) {
     uint32_t *seen_by = region_no_ids(region, strands->class_count);
     ListsBuilder classes = {0};
     for (uint32_t strand = 0; strand < strands->count; strand++) {
         FOR_EACH_IN(lead, strands->leads, strand) {
             FOR_EACH_IN(tile, leads->tiles, *lead) {
-                uint32_t class = class_of[*tile];
+                uint32_t class_id = strands->class_of[*tile];
                 LeadId maker = leads->maker[*tile];
-                if (class != NO_ID && seen_by[class] != strand &&
+                if (class_id != NO_ID && seen_by[class_id] != strand &&
                     (maker == NO_ID || strands->of_lead[maker] != strand)) {
-                    seen_by[class] = strand;
-                    VEC_PUSH(region, &classes.items, class);
+                    seen_by[class_id] = strand;
+                    VEC_PUSH(region, &classes.items, class_id);
                 }
             }
         }
@@ -190,6 +187,17 @@ Strands cut_strands(Region *region, const Leads *leads, const uint32_t *labels, 
     Strands strands = {0};
     number_strands(region, &strands, leads, cut_pieces(region, leads, labels, order, pieces),
                    order);
-    list_classes(region, &strands, leads, find_classes(region, &strands, leads));
+    strands.class_of = find_classes(region, &strands, leads);
+    list_classes(region, &strands, leads);
     return strands;
+}
+
+uint32_t *count_strand_waits(Region *region, const Leads *leads, const Strands *strands) {
+    uint32_t *waits = NEW_ARRAY(region, uint32_t, strands->count);
+    for (LeadId lead = 0; lead < leads->count; lead++) {
+        FOR_EACH_IN(earlier, leads->before, lead) {
+            waits[strands->of_lead[lead]] += strands->of_lead[*earlier] != strands->of_lead[lead];
+        }
+    }
+    return waits;
 }

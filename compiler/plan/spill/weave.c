@@ -19,7 +19,7 @@ static void measure_held(Weaver *weaver, uint32_t strand) {
     int64_t held = 0, *next = weaver->held;
     FOR_EACH_IN(lead, weaver->strands->leads, strand) {
         FOR_EACH_IN(tile, leads->tiles, *lead) {
-            if (weaver->strands->is_shared[*tile]) {
+            if (weaver->strands->class_of[*tile] != NO_ID) {
                 continue;
             }
             if (weaver->remaining[*tile] == 0) {
@@ -99,8 +99,10 @@ LeadId *weave_leads(Region *region, const Leads *leads, const Strands *strands,
                      .remaining = NEW_ARRAY(region, uint32_t, leads->problem->tiles.count),
                      .held = NEW_ARRAY(region, int64_t, leads->count),
                      .timed = NEW_ARRAY(region, Keyed, leads->count)};
-    uint32_t band_count;
-    Lists bands = form_bands(region, leads, strands, weave->banding, &band_count);
+    uint32_t band_count = strands->count;
+    Lists bands = weave->grouping.reach > 0
+                      ? follow_freshness(region, leads, strands, weave->grouping)
+                      : form_bands(region, leads, strands, weave->grouping, &band_count);
     time_bands(&weaver, bands, band_count);
     sort_keyed(weaver.timed, leads->count);
     uint64_t *places = NEW_ARRAY(region, uint64_t, leads->count);

@@ -37,6 +37,7 @@ Window *window_new(Region *region, const Leads *leads) {
                        .settled = machine_new(region, problem),
                        .tiles = NEW_ARRAY(region, TileState, problem->tiles.count),
                        .beyond = NEW_ARRAY(region, uint32_t, problem->tiles.count),
+                       .is_doomed = NEW_ARRAY(region, bool, problem->tiles.count),
                        .saved_in = NEW_ARRAY(region, uint32_t, problem->tiles.count),
                        .prospects = NEW_ARRAY(region, Prospect, problem->uses.count),
                        .node_ends = NEW_ARRAY(region, Cycles, problem->nodes.count),
@@ -115,6 +116,7 @@ void window_rewind(Window *window, const Draft *draft, const float *lane_weights
         const Tile *tile = &problem->tiles.items[id];
         window->beyond[id] = window->tiles[id].upcoming;
         window->saved_in[id] = 0;
+        window->is_doomed[id] = false;
         if (tile->from_start && tile->is_tracked && window->beyond[id] != NEVER) {
             place_initial_tile(window, id);
         }
@@ -166,7 +168,10 @@ void window_extend(Window *window, uint32_t end) {
     for (uint32_t turn = window->end_turn; turn < end_turn; turn++) {
         const Activity *node = &problem->nodes.items[window->turns[turn].node];
         for (UseId use = node->first_use; use < node->use_end; use++) {
-            window->beyond[problem->uses.items[use].tile] = window->prospects[use].next;
+            TileId tile = problem->uses.items[use].tile;
+            window->beyond[tile] = window->prospects[use].next;
+            window->is_doomed[tile] =
+                window->prospects[use].leaves || window->prospects[use].was_forced;
         }
     }
     window->end = end;
@@ -195,6 +200,9 @@ static Cost run(Window *window, uint32_t stop, Bytes most_bytes) {
     window->steps +=
         (2 * (uint64_t)(stop_turn - window->first_turn) + window->problem->lane_count) / 3;
     Cost cost = window->machine.cost;
+    if (!window->records) {
+        add_debts(window, &cost);
+    }
     for (LaneId lane = 0; lane < window->problem->lane_count; lane++) {
         LaneState state = window->machine.lanes[lane];
         cost.pace += window->lane_weights[lane] *
@@ -205,6 +213,17 @@ static Cost run(Window *window, uint32_t stop, Bytes most_bytes) {
 
 Cost window_try(Window *window, Bytes most_bytes) {
     return run(window, window->end, most_bytes);
+}
+
+void window_rehearse(Window *window, const Draft *draft, const float *lane_weights) {
+    window_rewind(window, draft, lane_weights);
+    window_extend(window, window->leads->count);
+    window_try(window, UNLIMITED);
+    restore(window);
+    for (uint32_t i = 0; i < window->saved.count; i++) {
+        window->is_doomed[window->saved.items[i].id] = false;
+    }
+    window->end = window->end_turn = window->saved.count = 0;
 }
 
 Cost window_settle(Window *window, uint32_t first) {

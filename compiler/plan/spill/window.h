@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     uint32_t faults; /* what no plan may do, such as spilling from a pool that cannot */
     Bytes bytes;     /* traffic so far, with each return paid on leaving; or the peak of an order */
+    Bytes debt;      /* for the tiles still there that the draft was going to spill anyway */
     Cycles cycles;
     double pace; /* a smoother measure of the time taken, or of the memory held */
 } Cost;
@@ -79,6 +80,7 @@ typedef struct {
     Bytes offset;
     Cycles arrived, idle;
     uint32_t upcoming, until; /* its next use, and the last of this stay */
+    uint32_t last_turn;
     UseId last_use;
     uint8_t content; /* Content */
     bool is_resident;
@@ -132,6 +134,7 @@ typedef struct {
     TileState *tiles;
     VEC(SavedTile) saved; /* the settled state of every tile that a try can change */
     uint32_t *beyond;     /* by tile: its first use after the window */
+    bool *is_doomed;      /* by tile: the first try spilled it between the window and that use */
     uint32_t *saved_in;   /* by tile */
     Prospect *prospects;  /* by use */
     Cycles *node_ends;
@@ -149,6 +152,9 @@ Window *window_new(Region *region, const Leads *leads);
 /* Starts again, with an empty window before the first lead. */
 void window_rewind(Window *window, const Draft *draft, const float *lane_weights);
 
+/* Tries the whole draft and starts again, so that later tries know what it spills beyond them. */
+void window_rehearse(Window *window, const Draft *draft, const float *lane_weights);
+
 /* Moves the window's end forwards. The draft may then be changed inside the window only. */
 void window_extend(Window *window, uint32_t end);
 
@@ -162,6 +168,7 @@ Cost window_settle(Window *window, uint32_t first);
 Forecast *forecast_new(Region *region, const Problem *problem);
 Bytes forecast_spills(Window *window); /* returns their traffic */
 void simulate(Window *window, uint32_t end_turn);
+void add_debts(Window *window, Cost *cost);
 void measure_peak(Window *window, uint32_t end_turn); /* in place of both, for an order alone */
 
 void window_note_fault(Window *window, NodeId node, PoolId pool);
