@@ -60,6 +60,11 @@ static Plan *take_plan(const Planner *planner, Candidate *chosen) {
 
 static Plan *plan_with_spills(const Request *request, const Flow *flow) {
     Plan *plan = plan_spill(flow, &request->options, request->diag);
+    if (plan && first_late_op(plan) != NO_ID) {
+        report_late_plan(plan, request->diag);
+        plan_free(plan);
+        return NULL;
+    }
     return plan;
 }
 
@@ -77,7 +82,9 @@ static Plan *conclude(const Request *request, Planner *planner) {
     if (best) {
         return take_plan(planner, best);
     }
-    if (graph_can_spill(request->graph)) {
+    if (shortlist->late) {
+        report_late_plan(shortlist->late->plan, request->diag);
+    } else if (graph_can_spill(request->graph)) {
         return plan_with_spills(request, planner->flow);
     } else {
         report_overflow(planner, shortlist->nearest_miss, request->diag);
@@ -103,11 +110,29 @@ static Plan *search_flow(Region *region, const Request *request, const Flow *flo
     return plan;
 }
 
+/* A timeline has no buffers, and its schedule's times are final. */
+static Plan *plan_timeline(Region *region, const Request *request, const Flow *flow,
+                           const Schedule *schedule) {
+    Plan *plan = plan_build(flow, &request->options, schedule,
+                            NEW_ARRAY(region, Address, flow->groups.count));
+    plan_syncs(plan);
+    plan_finish(plan);
+    return plan;
+}
+
 static Plan *plan_flow(Region *region, const Request *request, const Flow *flow) {
     if (flow->graph->npu || request->options.order_only) {
         return plan_with_spills(request, flow);
     }
-    return search_flow(region, request, flow, NULL);
+    if (!has_deadlines(flow->graph)) {
+        return search_flow(region, request, flow, NULL);
+    }
+    const Schedule *on_time = schedule_deadlines(region, flow, &request->options, request->diag);
+    if (!on_time) {
+        return NULL;
+    }
+    return flow->graph->timeline ? plan_timeline(region, request, flow, on_time)
+                                 : search_flow(region, request, flow, on_time);
 }
 
 Plan *plan_search(const Request *request) {

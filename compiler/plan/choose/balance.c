@@ -177,7 +177,9 @@ static bool start_descent(Descent *descent) {
         offer(planner, (Offer){&levels, REUSE_BY_START, false, planner->steps / 16});
     }
     if (!load_within(&draft.peak, &planner->limit)) {
-        if (!load_within(&planner_lean(planner)->peak, &planner->limit)) {
+        if (!load_within(&planner_lean(planner)->peak, &planner->limit) &&
+            (planner_cannot_fit(planner) ||
+             !load_within(&planner_leanest(planner)->peak, &planner->limit))) {
             return false;
         }
         Squeeze squeeze = {planner->limit, draft.schedule.makespan, draft.schedule.order,

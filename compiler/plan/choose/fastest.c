@@ -1,6 +1,7 @@
 #include "plan/choose/fastest.h"
 
 #include "plan/order/anneal.h"
+#include "plan/order/branch.h"
 #include "plan/order/dispatch.h"
 #include "plan/order/insertion.h"
 #include "plan/order/repair.h"
@@ -24,14 +25,31 @@ static Draft finish_draft(Planner *planner, Schedule schedule) {
     return draft;
 }
 
+/* The exact search often ends the matter, so it has a short turn before the long local one. */
+static void improve_small(Planner *planner, Schedule *best, uint64_t steps) {
+    const Net *net = &planner->net;
+    Region *scratch = region_new();
+    Net crowded = net_with_crowding(scratch, net);
+    planner->time_bound = tighten_makespan_bound(&crowded, planner->time_bound, best->makespan);
+    for (uint64_t share = steps / 16; share > 0 && share <= steps / 2; share *= 7) {
+        if (net->handover == 0 && search_branches(&crowded, best, planner->time_bound, share)) {
+            planner->time_bound = best->makespan;
+        }
+        search_insertions(net, best, planner->time_bound, share, planner->seed++);
+    }
+    region_free(scratch);
+}
+
 static void improve(Planner *planner, Schedule *best, uint64_t steps) {
     const Net *net = &planner->net;
-    search_insertions(net, best, planner->time_bound, steps / 32);
-    planner->time_bound = tighten_makespan_bound(net, planner->time_bound, best->makespan);
-    bool is_small = net->count <= 100;
-    search_insertions(net, best, planner->time_bound, is_small ? steps / 4 * 3 : steps / 8);
+    bool is_small = net->count <= SMALL_NET_LIMIT;
+    search_insertions(net, best, planner->time_bound, is_small ? steps / 64 : steps / 4,
+                      planner->seed++);
+    if (is_small && best->makespan > planner->time_bound) {
+        improve_small(planner, best, steps / 4 * 3);
+    }
     Annealing annealing = {net, &planner->accounts, NO_LIMIT, planner->time_bound, planner->seed++};
-    anneal(&annealing, best, &(Budget){is_small ? steps / 4 : steps / 8 * 7});
+    anneal(&annealing, best, &(Budget){is_small ? steps / 4 : steps / 4 * 3});
 }
 
 Draft find_fastest(Planner *planner, uint64_t steps) {

@@ -23,7 +23,8 @@ void candidate_finish(Candidate *candidate, const Options *options) {
     Plan *plan = candidate->plan =
         plan_build(candidate->flow, options, &candidate->schedule, candidate->layout.origins);
     for (PoolId pool = 0; pool < plan->graph->pools.count; pool++) {
-        plan->pools[pool] = candidate->layout.pools[pool];
+        plan->pools[pool].size = candidate->layout.pools[pool].size;
+        plan->pools[pool].align = candidate->layout.pools[pool].align;
     }
     plan_finish(plan);
     candidate->time = options->mode == MODE_LEVELS ? time_by_levels(plan) : plan->makespan;

@@ -83,26 +83,36 @@ static void raise_bounds(Planner *planner) {
     }
 }
 
-const LeanOrder *planner_lean(Planner *planner) {
+static const LeanOrder *find_lean(Planner *planner, uint64_t steps) {
     LeanOrder *lean = &planner->lean;
-    if (lean->order) {
+    if (lean->order && (planner->lean_steps >= steps || load_within(&lean->peak, &lean->floor))) {
         return lean;
     }
+    planner->lean_steps = steps;
     if (planner->options->keep_order) {
         lean->order = net_listed_order(planner->region, &planner->net);
         lean->peak = lean->floor = order_peak(&planner->accounts, lean->order);
     } else {
-        bool is_main_search =
-            planner->net.is_serial || planner->options->objective == OBJECTIVE_PEAK;
         LeanRequest request = {.net = &planner->net,
                                .accounts = &planner->accounts,
                                .floor = planner_floor(planner),
                                .limit = planner->limit,
-                               .steps = is_main_search ? planner->steps : planner->steps / 4};
-        *lean = find_lean_order(planner->region, &request);
+                               .steps = steps};
+        LeanOrder found = find_lean_order(planner->region, &request);
+        if (!lean->order || !peak_is_lower(&lean->peak, &found.peak, &planner->limit)) {
+            *lean = found;
+        }
     }
     raise_bounds(planner);
     return lean;
+}
+
+const LeanOrder *planner_lean(Planner *planner) {
+    return find_lean(planner, planner->steps / 4);
+}
+
+const LeanOrder *planner_leanest(Planner *planner) {
+    return find_lean(planner, planner->steps);
 }
 
 bool planner_cannot_fit(const Planner *planner) {

@@ -24,6 +24,7 @@ typedef struct {
     Accounts accounts;
     Load limit;     /* the capacities, as the accounts see them */
     LeanOrder lean; /* its order is NULL until planner_lean finds it */
+    uint64_t lean_steps;
 } Planner;
 
 Planner *planner_new(Region *region, const Flow *flow, const Options *options,
@@ -34,6 +35,9 @@ void planner_set_pools(Planner *planner, const PoolId *pools, bool limited);
 
 /* The order of least peak, or the listed one if that must be kept. Raises the pools' bounds. */
 const LeanOrder *planner_lean(Planner *planner);
+
+/* The same, searched for as if nothing else mattered. */
+const LeanOrder *planner_leanest(Planner *planner);
 
 /* The pools' lower bounds as the accounts see them. */
 Load planner_floor(const Planner *planner);

@@ -99,7 +99,7 @@ static Candidate *try_keeping(const Follower *follower, const Schedule *schedule
     candidate->layout = place_keeping(candidate->region, &request, keeping);
     if (candidate->layout.excess == 0) {
         candidate_finish(candidate, planner->options);
-        if (candidate->time <= follower->slowest) {
+        if (candidate->time <= follower->slowest && first_late_op(candidate->plan) == NO_ID) {
             return candidate;
         }
     }

@@ -51,7 +51,7 @@ bool reassign(Schedule *schedule, const Flow *flow, const Plan *plan, uint64_t s
     Flow step_flow = flow_of_steps(scratch, plan);
     Net net = net_new(scratch, &step_flow, plan->options.workers);
     Schedule found = dispatch(scratch, &net, critical_first(scratch, &net), NULL);
-    search_insertions(&net, &found, makespan_bound(&net), steps);
+    search_insertions(&net, &found, makespan_bound(&net), steps, 0);
     bool is_faster = found.makespan < plan->makespan;
     Translator translator = {.flow = flow,
                              .schedule = schedule,

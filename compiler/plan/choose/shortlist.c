@@ -31,7 +31,7 @@ static void keep_one(Candidate **kept, Candidate *candidate) {
 }
 
 void shortlist_add(Shortlist *list, Candidate *candidate) {
-    if (!candidate->plan) {
+    if (!candidate->plan || first_late_op(candidate->plan) != NO_ID) {
         keep_one(candidate->plan ? &list->late : &list->nearest_miss, candidate);
         return;
     }

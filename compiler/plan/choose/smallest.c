@@ -65,11 +65,9 @@ static void try_another_order(Contest *contest, uint32_t round) {
 }
 
 void offer_smallest(Planner *planner) {
-    const LeanOrder *lean = planner_lean(planner);
-    Contest contest = {.planner = planner,
-                       .best = {.size = UNLIMITED},
-                       .budget = {planner->steps / 2},
-                       .random = {planner->seed++}};
+    const LeanOrder *lean = planner_leanest(planner);
+    Contest contest = {
+        .planner = planner, .best = {.size = UNLIMITED}, .budget = {planner->steps / 2}};
     bool has_one_order = planner->options->keep_order;
     offer_order(&contest, lean->order, contest.budget.left / (has_one_order ? 1 : 2));
     uint32_t rounds = has_one_order ? 0 : planner_passes(planner, 0, MOST_ORDERS);

@@ -321,18 +321,3 @@ Schedule dispatch(Region *region, const Net *net, const TaskId *preference,
     schedule_sort(&dispatcher.schedule, net);
     return dispatcher.schedule;
 }
-
-TaskId *critical_first(Region *region, const Net *net) {
-    Region *scratch = region_new();
-    Keyed *keyed = NEW_ARRAY(scratch, Keyed, net->count);
-    for (TaskId task = 0; task < net->count; task++) {
-        keyed[task] = (Keyed){~(net->tail[task] + net->work[task].cycles), task};
-    }
-    sort_keyed(keyed, net->count);
-    TaskId *order = NEW_ARRAY(region, TaskId, net->count);
-    for (uint32_t place = 0; place < net->count; place++) {
-        order[place] = keyed[place].id;
-    }
-    region_free(scratch);
-    return order;
-}

@@ -18,7 +18,4 @@ typedef struct {
 Schedule dispatch(Region *region, const Net *net, const TaskId *preference,
                   const MemoryGuard *guard);
 
-/* Every task, those with the longest path still to run first. */
-TaskId *critical_first(Region *region, const Net *net);
-
 #endif

@@ -185,7 +185,7 @@ static Cycles *latest_starts(Region *region, const Net *net) {
     return times;
 }
 
-void search_insertions(const Net *net, Schedule *best, Cycles goal, uint64_t steps) {
+void search_insertions(const Net *net, Schedule *best, Cycles goal, uint64_t steps, uint64_t seed) {
     if (best->makespan <= goal || steps < pass_cost(net)) {
         return;
     }
@@ -200,6 +200,7 @@ void search_insertions(const Net *net, Schedule *best, Cycles goal, uint64_t ste
                          .keys = COPY_ARRAY(scratch, critical, net->count),
                          .stays = NEW_ARRAY(scratch, bool, net->count),
                          .schedule = schedule_new(scratch, net),
+                         .random = {seed},
                          .budget = {steps}};
     Cycles typical = net_mean_cycles(net) + net->handover + 1;
     Schedule current = schedule_new(scratch, net);

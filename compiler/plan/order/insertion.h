@@ -9,6 +9,6 @@
  *
  * It starts from the critical path. Each later round disturbs a schedule, then packs it towards its
  * end and back towards its start, which closes the gaps that a list scheduler leaves. */
-void search_insertions(const Net *net, Schedule *best, Cycles goal, uint64_t steps);
+void search_insertions(const Net *net, Schedule *best, Cycles goal, uint64_t steps, uint64_t seed);
 
 #endif

@@ -1,15 +1,7 @@
 #include "plan/order/memory_bound.h"
 
 #include "base/sort.h"
-
-/* Past this many tasks, only a value's own users are known to run while it is live. */
-enum { ANCESTRY_LIMIT = 2048, WORD_BITS = 64 };
-
-/* Bit sets over tasks: each task with its ancestors, and each with its descendants. */
-typedef struct {
-    uint32_t words;
-    const uint64_t *up_to, *from;
-} Ancestry;
+#include "plan/order/ancestry.h"
 
 typedef struct {
     Bytes load, padding;
@@ -22,21 +14,6 @@ typedef struct {
     Tally *tallies; /* by task */
     Tally always;
 } Counter;
-
-static uint64_t *close_over(Region *region, const Net *net, uint32_t words, Lists lists,
-                            bool rising) {
-    uint64_t *sets = NEW_ARRAY(region, uint64_t, (size_t)net->count * words);
-    for (uint32_t step = 0; step < net->count; step++) {
-        size_t task = rising ? step : net->count - 1 - step;
-        sets[task * words + task / WORD_BITS] = UINT64_C(1) << task % WORD_BITS;
-        for (uint32_t i = lists.first[task]; i < lists.first[task + 1]; i++) {
-            for (size_t word = 0; word < words; word++) {
-                sets[task * words + word] |= sets[(size_t)lists.items[i] * words + word];
-            }
-        }
-    }
-    return sets;
-}
 
 static void add_tally(Tally *total, Tally part) {
     total->load += part.load;
@@ -59,6 +36,7 @@ static void count_where_forced(Counter *counter, const Value *value, Tally tally
     }
 }
 
+/* In a large graph, only a value's own users are known to run while it is live. */
 static void count_value(Counter *counter, const Value *value, Tally tally) {
     if (value->from_start && value->to_end) {
         add_tally(&counter->always, tally);
@@ -177,10 +155,8 @@ PoolBound *bound_pools(Region *region, const Net *net, OverwriteVec overwrites) 
     Counter counter = {.net = net,
                        .granules = find_granules(scratch, flow),
                        .tallies = NEW_ARRAY(scratch, Tally, net->count)};
-    if (net->count <= ANCESTRY_LIMIT && flow->values.count <= 4 * ANCESTRY_LIMIT) {
-        uint32_t words = (uint32_t)divide_up(net->count, WORD_BITS);
-        counter.ancestry = (Ancestry){words, close_over(scratch, net, words, net->before, true),
-                                      close_over(scratch, net, words, net->after, false)};
+    if (flow->values.count <= 4 * ANCESTRY_LIMIT) {
+        counter.ancestry = ancestry_new(scratch, net);
     }
     for (PoolId pool = 0; pool < flow->graph->pools.count; pool++) {
         if (groups[pool].count > 0) {

@@ -1,5 +1,7 @@
 #include "plan/order/net.h"
 
+#include "base/sort.h"
+
 static Work describe_task(const Flow *flow, TaskId id, uint32_t workers) {
     const Task *task = &flow->tasks.items[id];
     if (task->op == NO_ID) {
@@ -108,4 +110,19 @@ Cycles net_mean_cycles(const Net *net) {
         total += net->work[task].cycles;
     }
     return total / max_u32(net->count, 1);
+}
+
+TaskId *critical_first(Region *region, const Net *net) {
+    Region *scratch = region_new();
+    Keyed *keyed = NEW_ARRAY(scratch, Keyed, net->count);
+    for (TaskId task = 0; task < net->count; task++) {
+        keyed[task] = (Keyed){~(net->tail[task] + net->work[task].cycles), task};
+    }
+    sort_keyed(keyed, net->count);
+    TaskId *order = NEW_ARRAY(region, TaskId, net->count);
+    for (uint32_t place = 0; place < net->count; place++) {
+        order[place] = keyed[place].id;
+    }
+    region_free(scratch);
+    return order;
 }

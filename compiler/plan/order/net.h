@@ -45,6 +45,9 @@ uint32_t *net_count_waits(Region *region, const Net *net);
 /* 0, 1, 2 and so on: the listed order. */
 TaskId *net_listed_order(Region *region, const Net *net);
 
+/* Every task, those with the longest path still to run first. */
+TaskId *critical_first(Region *region, const Net *net);
+
 Cycles net_mean_cycles(const Net *net);
 
 static inline uint64_t net_size(const Net *net) {

@@ -1,8 +1,7 @@
 #include "plan/order/time_bound.h"
 
 #include "base/sort.h"
-
-enum { INTERVAL_TASK_LIMIT = 128 };
+#include "plan/order/ancestry.h"
 
 /* Work that cannot start before `head`, and has `tail` still to follow it. */
 typedef struct {
@@ -14,6 +13,12 @@ typedef struct {
     Chore *chores;
     Keyed *by_lane, *events;
 } Bounder;
+
+static Bounder bounder_new(Region *region, const Net *net) {
+    return (Bounder){net, NEW_ARRAY(region, Chore, net->count),
+                     NEW_ARRAY(region, Keyed, net->count),
+                     NEW_ARRAY(region, Keyed, 2 * (size_t)net->count)};
+}
 
 /* The latest that `lanes` lanes can be done with the chores, over every time from which the rest of
  * their work could be shared out evenly. */
@@ -140,15 +145,46 @@ static Cycles bound_with_releases(Region *scratch, const Bounder *bounder) {
 
 Cycles makespan_bound(const Net *net) {
     Region *scratch = region_new();
-    Bounder bounder = {net, NEW_ARRAY(scratch, Chore, net->count),
-                       NEW_ARRAY(scratch, Keyed, net->count),
-                       NEW_ARRAY(scratch, Keyed, 2 * (size_t)net->count)};
+    Bounder bounder = bounder_new(scratch, net);
     Cycles bound = add_up_stages(scratch, &bounder);
     if (net->has_releases) {
         bound = max_u64(bound, bound_with_releases(scratch, &bounder));
     }
     region_free(scratch);
     return bound;
+}
+
+/* A task's head, or its tail, is no shorter than its ancestors' or descendants' work allows. */
+static const Cycles *crowd_paths(Region *region, const Bounder *bounder, const Ancestry *ancestry,
+                                 bool heads) {
+    const Net *net = bounder->net;
+    Cycles *lengths = NEW_ARRAY(region, Cycles, net->count);
+    for (uint32_t step = 0; step < net->count; step++) {
+        TaskId task = heads ? step : net->count - 1 - step;
+        uint32_t count = 0;
+        for (TaskId other = 0; other < net->count; other++) {
+            const Work *work = &net->work[other];
+            if (heads ? is_ancestor(ancestry, other, task) : is_ancestor(ancestry, task, other)) {
+                lengths[task] = max_u64(lengths[task], lengths[other] + work->cycles);
+                bounder->chores[count] = (Chore){lengths[other], work->hold, 0};
+                count += work->lane == ANY_WORKER && work->hold > 0;
+            }
+        }
+        lengths[task] =
+            max_u64(lengths[task], count ? work_bound(bounder, count, net->workers) : 0);
+    }
+    return lengths;
+}
+
+Net net_with_crowding(Region *region, const Net *net) {
+    Region *scratch = region_new();
+    Bounder bounder = bounder_new(scratch, net);
+    Ancestry ancestry = ancestry_new(scratch, net);
+    Net crowded = *net;
+    crowded.head = crowd_paths(region, &bounder, &ancestry, true);
+    crowded.tail = crowd_paths(region, &bounder, &ancestry, false);
+    region_free(scratch);
+    return crowded;
 }
 
 /* The interval leaves `before` cycles free at the start of the run and `after` at its end. */
@@ -179,8 +215,10 @@ static bool is_too_short(const Net *net, Cycles makespan) {
 }
 
 Cycles tighten_makespan_bound(const Net *net, Cycles bound, Cycles reached) {
-    for (uint32_t tries = 0; tries < 3 && bound < reached && net->count <= INTERVAL_TASK_LIMIT;
-         tries++) {
+    for (TaskId task = 0; task < net->count; task++) {
+        bound = max_u64(bound, net->head[task] + net->work[task].cycles + net->tail[task]);
+    }
+    for (uint32_t tries = 0; tries < 3 && bound < reached; tries++) {
         Cycles trial = tries == 0 ? bound : bound + (reached - bound) / 2;
         if (is_too_short(net, trial)) {
             bound = trial + 1;

@@ -63,7 +63,7 @@ Peak find_peak(const Bundles *bundles, const Address *origins, PoolId pool) {
 static void add_group(Layout *layout, const Flow *flow, GroupId id) {
     const Group *group = &flow->groups.items[id];
     Address origin = layout->origins[id];
-    PoolUse *use = &layout->pools[origin.pool];
+    PoolLayout *use = &layout->pools[origin.pool];
     IdVec pools = group_pools(flow, id);
     Bytes extent = group_extent(flow, id);
     use->size = max_u64(use->size, origin.offset + extent);
@@ -77,14 +77,14 @@ Layout layout_of_bundles(Region *region, const PlaceRequest *request, const Bund
                          const Address *origins) {
     const Flow *flow = request->flow;
     Layout layout = {.origins = NEW_ARRAY(region, Address, flow->groups.count),
-                     .pools = NEW_ARRAY(region, PoolUse, flow->graph->pools.count)};
+                     .pools = NEW_ARRAY(region, PoolLayout, flow->graph->pools.count)};
     for (GroupId group = 0; group < flow->groups.count; group++) {
         layout.origins[group] = origins[bundles->bundle_of[group]];
         layout.origins[group].offset += bundles->shift[group];
         add_group(&layout, flow, group);
     }
     for (PoolId pool = 0; pool < flow->graph->pools.count; pool++) {
-        PoolUse *use = &layout.pools[pool];
+        PoolLayout *use = &layout.pools[pool];
         use->align = max_u64(use->align, flow->graph->pools.items[pool].align);
         use->peak = use->size ? min_u64(find_peak(bundles, origins, pool).bytes, use->size) : 0;
         layout.size += use->size;
@@ -128,7 +128,7 @@ static bool has_a_choice(const Bundles *bundles) {
 static void shrink_room(const PlaceRequest *request, const Layout *layout, uint32_t round,
                         Bytes *room) {
     for (PoolId pool = 0; pool < request->flow->graph->pools.count; pool++) {
-        const PoolUse *use = &layout->pools[pool];
+        const PoolLayout *use = &layout->pools[pool];
         if (use->size > request->capacities[pool]) {
             Bytes held = min_u64(room[pool], align_up(use->peak, use->align));
             Bytes margin = max_u64(use->align, held >> (DEMOTION_ROUNDS - 1 - round));

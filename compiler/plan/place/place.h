@@ -14,11 +14,17 @@ typedef struct {
 } PlaceRequest;
 
 typedef struct {
+    Bytes size, align;
+    Bytes peak;        /* the most bytes live at once */
+    Bytes lower_bound; /* of `size`, for these lifetimes only */
+} PoolLayout;
+
+typedef struct {
     Address *origins; /* by group */
-    PoolUse *pools;   /* each `lower_bound` holds for these lifetimes only */
-    Bytes size;       /* of all pools together */
-    Bytes excess;     /* over their capacities, likewise */
-    Bytes demoted;    /* bytes kept out of a pool, for each pool that they would rather be in */
+    PoolLayout *pools;
+    Bytes size;    /* of all pools together */
+    Bytes excess;  /* over their capacities, likewise */
+    Bytes demoted; /* bytes kept out of a pool, for each pool that they would rather be in */
     uint64_t steps;
 } Layout;
 
