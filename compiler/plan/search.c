@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "plan/build.h"
+#include "plan/choose/offer.h"
 #include "plan/choose/overflow.h"
 #include "plan/choose/previous.h"
 #include "plan/choose/stages.h"
@@ -71,6 +72,9 @@ static Plan *plan_with_spills(const Request *request, const Flow *flow) {
 static Plan *conclude(const Request *request, Planner *planner) {
     const Shortlist *shortlist = planner->shortlist;
     Candidate *best = shortlist_best(shortlist);
+    if (best) {
+        candidate_loosen(planner, best);
+    }
     Candidate *familiar =
         request->previous ? follow_previous(planner, request->previous, best) : NULL;
     progress_clear();

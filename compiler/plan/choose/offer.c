@@ -3,8 +3,10 @@
 #include "plan/build.h"
 #include "plan/choose/levels.h"
 #include "plan/choose/reassign.h"
+#include "plan/deadline/deadline.h"
 #include "plan/finish.h"
 #include "plan/order/schedule.h"
+#include "plan/place/loosen.h"
 
 Candidate *candidate_new(const Planner *planner, const Schedule *schedule) {
     Region *region = region_new();
@@ -90,8 +92,7 @@ static void try_new_lanes(const Planner *planner, Candidate *candidate) {
     }
     if (reassign(&candidate->schedule, planner->flow, candidate->plan, planner->steps / 64)) {
         schedule_number_parts(&candidate->schedule, &planner->net);
-        candidate->lifetimes = lifetimes_of_schedule(candidate->region, planner->flow,
-                                                     &candidate->schedule, REUSE_IN_ORDER);
+        candidate->is_reassigned = true;
         candidate_finish(candidate, planner->options);
     }
 }
@@ -112,4 +113,26 @@ Verdict offer(Planner *planner, Offer offer) {
     }
     shortlist_add(planner->shortlist, candidate);
     return verdict;
+}
+
+void candidate_loosen(const Planner *planner, Candidate *candidate) {
+    if (planner->net.is_serial || candidate->is_reassigned || candidate->flow != planner->flow) {
+        return;
+    }
+    Region *scratch = region_new();
+    Ancestry ancestry = ancestry_new(scratch, &planner->net);
+    PlaceRequest request = {.flow = planner->flow,
+                            .lifetimes = &candidate->lifetimes,
+                            .overwrites = candidate->overwrites,
+                            .capacities = planner->capacities,
+                            .budget = planner->steps / 8};
+    Candidate looser = *candidate;
+    looser.plan = NULL;
+    if (ancestry.words > 0 && loosen(candidate->region, &request, &ancestry, &looser.layout)) {
+        candidate_finish(&looser, planner->options);
+        bool is_no_worse = looser.time <= candidate->time && first_late_op(looser.plan) == NO_ID;
+        plan_free(is_no_worse ? candidate->plan : looser.plan);
+        *candidate = is_no_worse ? looser : *candidate;
+    }
+    region_free(scratch);
 }

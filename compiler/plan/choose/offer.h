@@ -28,4 +28,7 @@ Candidate *candidate_new(const Planner *planner, const Schedule *schedule);
 /* Gives a candidate whose layout fits its plan and its time. */
 void candidate_finish(Candidate *candidate, const Options *options);
 
+/* Moves its buffers where they add fewer edges, unless that makes it larger or slower. */
+void candidate_loosen(const Planner *planner, Candidate *candidate);
+
 #endif

@@ -13,10 +13,7 @@ static bool is_in_pool(const Candidate *miss, ValueId value, PoolId pool) {
 static uint32_t find_peak_place(Region *scratch, const Candidate *miss, PoolId pool) {
     const Flow *flow = miss->flow;
     Bundles bundles = bundle_groups(scratch, flow, &miss->lifetimes, miss->overwrites);
-    Address *origins = NEW_ARRAY(scratch, Address, bundles.bundles.count);
-    for (GroupId group = 0; group < flow->groups.count; group++) {
-        origins[bundles.bundle_of[group]].pool = miss->layout.origins[group].pool;
-    }
+    const Address *origins = bundle_origins(scratch, flow, &bundles, &miss->layout);
     return find_peak(&bundles, origins, pool).place;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     Plan *plan;  /* NULL when it does not fit */
     Cycles time; /* the makespan, counting the barriers of `levels` mode */
     bool breaks_priorities;
+    bool is_reassigned; /* its lifetimes are no longer those that it was placed with */
 } Candidate;
 
 typedef struct {

@@ -216,6 +216,7 @@ static void add_pieces(Region *region, Bundles *bundles, const Chains *chains, G
         const Value *value = &chains->flow->values.items[at];
         Span span = chains->spans[at];
         if (span.lower < span.upper && value->size > 0) {
+            VEC_PUSH(region, &bundles->values, at);
             VEC_PUSH(region, &bundles->pieces,
                      (PackPiece){span.lower, span.upper, bundles->shift[id] + value->offset,
                                  value->size});
@@ -260,4 +261,13 @@ Bundles bundle_groups(Region *region, const Flow *flow, const Lifetimes *lifetim
     }
     region_free(scratch);
     return bundles;
+}
+
+Bytes bundle_largest_piece(const Bundles *bundles, BundleId bundle) {
+    const PackItem *item = &bundles->bundles.items[bundle].item;
+    Bytes largest = 0;
+    for (uint32_t i = 0; i < item->piece_count; i++) {
+        largest = max_u64(largest, bundles->pieces.items[item->first_piece + i].size);
+    }
+    return largest;
 }

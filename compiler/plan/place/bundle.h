@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     VEC(Bundle) bundles;
     VEC(PackPiece) pieces;
+    IdVec values;        /* by piece */
     BundleId *bundle_of; /* by group */
     Bytes *shift;        /* by group: from the bundle's origin to its own */
     uint32_t length;     /* of the lifetimes */
@@ -25,5 +26,7 @@ typedef struct {
 /* Takes each of the overwrites that the lifetimes and the groups' shapes allow. */
 Bundles bundle_groups(Region *region, const Flow *flow, const Lifetimes *lifetimes,
                       OverwriteVec overwrites);
+
+Bytes bundle_largest_piece(const Bundles *bundles, BundleId bundle);
 
 #endif

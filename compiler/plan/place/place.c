@@ -93,6 +93,16 @@ Layout layout_of_bundles(Region *region, const PlaceRequest *request, const Bund
     return layout;
 }
 
+Address *bundle_origins(Region *region, const Flow *flow, const Bundles *bundles,
+                        const Layout *layout) {
+    Address *origins = NEW_ARRAY(region, Address, bundles->bundles.count);
+    for (GroupId group = 0; group < flow->groups.count; group++) {
+        origins[bundles->bundle_of[group]] = layout->origins[group];
+        origins[bundles->bundle_of[group]].offset -= bundles->shift[group];
+    }
+    return origins;
+}
+
 static Layout place_within(Region *region, const PlaceRequest *request, const Bundles *bundles,
                            const Bytes *room) {
     const Graph *graph = request->flow->graph;

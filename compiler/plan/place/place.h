@@ -34,6 +34,10 @@ Layout place(Region *region, const PlaceRequest *request);
 Layout layout_of_bundles(Region *region, const PlaceRequest *request, const Bundles *bundles,
                          const Address *origins);
 
+/* The other way round. The layout was made with these bundles. */
+Address *bundle_origins(Region *region, const Flow *flow, const Bundles *bundles,
+                        const Layout *layout);
+
 /* Packs the bundles whose entry in `origins` names the pool, and sets their offsets. */
 PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles *bundles,
                      PoolId pool, Address *origins);

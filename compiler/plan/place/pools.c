@@ -81,14 +81,6 @@ static void take_least_excess(Chooser *chooser, BundleId bundle) {
     add_load(chooser, bundle, best, 1);
 }
 
-static Bytes largest_piece(const Bundles *bundles, const PackItem *item) {
-    Bytes largest = 0;
-    for (uint32_t i = 0; i < item->piece_count; i++) {
-        largest = max_u64(largest, bundles->pieces.items[item->first_piece + i].size);
-    }
-    return largest;
-}
-
 PoolId *choose_pools(Region *region, const Graph *graph, const Bundles *bundles,
                      const Bytes *room) {
     Region *scratch = region_new();
@@ -99,7 +91,7 @@ PoolId *choose_pools(Region *region, const Graph *graph, const Bundles *bundles,
         const Bundle *bundle = &bundles->bundles.items[id];
         chooser.chosen[id] = bundle->pools.items[0];
         if (bundle->pools.count > 1) {
-            VEC_PUSH(scratch, &open, (Keyed){~largest_piece(bundles, &bundle->item), id});
+            VEC_PUSH(scratch, &open, (Keyed){~bundle_largest_piece(bundles, id), id});
         }
     }
     for (PoolId pool = 0; open.count > 0 && pool < graph->pools.count; pool++) {
