@@ -20,7 +20,9 @@ enum {
     SCHEDC_ERROR_MODE = -7,       /* this build of the runtime lacks the schedule's mode */
     SCHEDC_ERROR_BUSY = -8,       /* the run would have to wait for the code that asked for it */
     SCHEDC_ERROR_OVERRUN = -9,    /* SCHEDC_CHECK: a kernel wrote outside its buffers */
-    SCHEDC_ERROR_READ_ONLY = -10  /* SCHEDC_CHECK: a kernel wrote a buffer that it only reads */
+    SCHEDC_ERROR_READ_ONLY = -10, /* SCHEDC_CHECK: a kernel wrote a buffer that it only reads */
+    SCHEDC_ERROR_LATE = -11,      /* a timeline's instruction missed its cycle */
+    SCHEDC_ERROR_SYNC = -12       /* a timeline's sync failed */
 };
 
 /* A few words on a code above. */

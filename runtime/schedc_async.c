@@ -114,4 +114,4 @@ int32_t schedc_run_async_serially(RuntimeState *state) {
     return schedc_conclude(state);
 }
 
-const SchedcAsync schedc_async = {start, settle};
+const SchedcAsync schedc_async = {start, await, settle};

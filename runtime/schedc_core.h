@@ -61,7 +61,8 @@ struct SchedcAsync {
     /* Calls the kernel unless the run has failed, and returns its status. A token for which no
      * completion will come is completed here. */
     int32_t (*start)(RuntimeState *state, const OpMetadata *op);
-    /* Returns when every token is idle, calling `pause`, if there is one, meanwhile. */
+    /* Return when one token or all are idle, calling `pause`, if there is one, meanwhile. */
+    void (*await)(SchedcToken *token, void (*pause)(void));
     void (*settle)(RuntimeState *state, void (*pause)(void));
 };
 

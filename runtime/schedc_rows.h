@@ -36,7 +36,6 @@
     static int32_t name(RuntimeState *schedc_state, const OpMetadata *schedc_op)
 #define SCHEDC_TAKES(Type) const Type *schedc_args = schedc_op->args
 #define SCHEDC_ARG(field) (schedc_args->field)
-#define SCHEDC_AT(field) schedc_address(schedc_state, schedc_args->field)
 #define SCHEDC_NOTHING ((void)schedc_state, (void)schedc_op, 0)
 #define SCHEDC_TOKEN ((void *)schedc_token(schedc_state, schedc_op))
 
@@ -53,9 +52,13 @@
 
 #ifdef SCHEDC_CHECK
 #include "schedc_check.h"
+#define SCHEDC_AT(field) schedc_checked_address(schedc_state, schedc_args->field)
+#else
+#define SCHEDC_AT(field) schedc_address(schedc_state, schedc_args->field)
 #endif
 
 #if defined(__GNUC__)
+#define SCHEDC_UNREACHABLE __builtin_unreachable()
 #define SCHEDC_SECTION(name) __attribute__((section(name)))
 
 /* A number that comes from a row has lost the literal's type, and the proof that it fits. */
@@ -73,6 +76,7 @@
 #pragma GCC diagnostic ignored "-Wbuiltin-declaration-mismatch"
 #endif
 #else
+#define SCHEDC_UNREACHABLE return 0
 #define SCHEDC_ALLOW_CONVERSIONS
 #endif
 

@@ -144,6 +144,8 @@ const char *schedc_error_text(int32_t code) {
         "the workers are in a run that cannot end first",
         "a kernel wrote outside its buffers",
         "a kernel wrote a buffer that it only reads",
+        "an instruction missed its cycle",
+        "a sync failed",
     };
-    return code <= 0 && code >= SCHEDC_ERROR_READ_ONLY ? TEXTS[-code] : "unknown error";
+    return code <= 0 && code >= SCHEDC_ERROR_SYNC ? TEXTS[-code] : "unknown error";
 }

@@ -140,6 +140,7 @@ struct RuntimeState {
     uint32_t lap;            /* lanes: what their progress is counted from */
     uint32_t accepted;       /* the bases hold caller's buffers that passed their checks */
     SchedcFailure failure;
+    const void *inspection; /* SCHEDC_CHECK: of the running step */
 };
 
 struct SchedcRequest {

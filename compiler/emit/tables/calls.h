@@ -36,6 +36,7 @@ typedef struct {
     uint32_t column_count;
     uint32_t kernel;      /* in `Calls.kernels`, or NO_ID when its prototype is not ours */
     const char *function; /* that makes the call */
+    const char *label;    /* of its case there, when shapes are so many that they share functions */
     const char *type;     /* of its steps' arguments, or NULL when they have none */
 } Shape;
 

@@ -13,7 +13,7 @@
 enum { TABLE_FORMAT = 1 };
 
 /* Past this many, tables and loops take the place of code for each one. */
-enum { FEW_CALLER_BUFFERS = 32, FEW_FUNCTIONS = 2000 };
+enum { FEW_CALLER_BUFFERS = 32, FEW_FUNCTIONS = 1000 };
 
 typedef enum { ENGINE_DATAFLOW, ENGINE_ORDERED, ENGINE_LEVELS, ENGINE_LANES } Engine;
 

@@ -74,7 +74,7 @@ static void print_control(const Tables *tables, FILE *out) {
     tables_print(tables, out,
                  "    SCHEDC_GAP(after_words)\n"
                  "#ifdef SCHEDC_CHECK\n"
-                 "    unsigned char staging[%" PRIu64 "];\n"
+                 "    SCHEDC_ALIGNED(8) unsigned char staging[%" PRIu64 "];\n"
                  "#endif\n"
                  "#ifdef @_EXTERNAL_POOLS\n"
                  "    void *pools[@_POOLS];\n"

@@ -162,7 +162,6 @@ static void print_engine_fields(const Tables *tables, FILE *out) {
     tables_print(tables, out,
                  "    .engine = SCHEDC_%s,\n    .words_at = offsetof($_control, words),\n",
                  NAMES[tables->engine]);
-    fputs(is_chain(tables) ? "    .is_chain = 1,\n" : "", out);
     if (tables->engine != ENGINE_LANES) {
         tables_print(tables, out, "    .order = $_order,\n");
     } else if (tables->used_lane_count) {
@@ -182,11 +181,20 @@ static void print_engine_fields(const Tables *tables, FILE *out) {
         tables_print(tables, out,
                      "    .token_count = %u,\n"
                      "    .tokens_at = offsetof($_control, tokens),\n"
-                     "    .async = &schedc_async,\n"
-                     "    .run_serially = schedc_run_async_serially,\n"
                      "    .trace_completion = SCHEDC_TRACE_COMPLETION,\n",
                      tables->token_count);
     }
+}
+
+/* A checked run is serial on any workers, and sees to async ops itself. */
+static void print_serial_fields(const Tables *tables, FILE *out) {
+    tables_print(tables, out,
+                 "#ifdef SCHEDC_CHECK\n    .is_chain = 1,\n    .run_serially = $_check,\n#else\n");
+    fprintf(out, "    .is_chain = %d,\n", is_chain(tables));
+    if (tables->token_count) {
+        fputs("    .async = &schedc_async,\n    .run_serially = schedc_run_async_serially,\n", out);
+    }
+    fputs("#endif\n", out);
 }
 
 static void print_buffer_fields(const Tables *tables, FILE *out) {
@@ -227,6 +235,7 @@ void print_schedule(Tables *tables, const Calls *calls, FILE *out) {
                  graph_rounds(tables->graph));
     print_engine_fields(tables, out);
     print_buffer_fields(tables, out);
+    print_serial_fields(tables, out);
     fputs("};\n", out);
     print_assertions(tables, out);
 }

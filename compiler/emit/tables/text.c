@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/random.h"
+
 /* Two question marks start a trigraph, and a slash beside a star starts or ends a comment. */
 static bool needs_octal(unsigned char letter, unsigned char before) {
     return letter < ' ' || letter > '~' || (letter == '?' && before == '?') ||
@@ -35,6 +37,14 @@ const char *symbols_claim(Symbols *symbols, const char *wanted) {
     }
     VEC_PUSH(symbols->region, &symbols->last_suffix, 1);
     return symbol;
+}
+
+uint32_t hash_text(const char *text) {
+    uint64_t hash = 0;
+    for (; *text; text++) {
+        hash = mix_bits(hash + (unsigned char)*text);
+    }
+    return (uint32_t)hash;
 }
 
 const char *upper_case(Region *region, const char *identifier) {

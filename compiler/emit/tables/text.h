@@ -21,5 +21,6 @@ typedef struct {
 const char *symbols_claim(Symbols *symbols, const char *wanted);
 
 const char *upper_case(Region *region, const char *identifier);
+uint32_t hash_text(const char *text);
 
 #endif

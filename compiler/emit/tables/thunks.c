@@ -1,7 +1,10 @@
 /* Prints the kernels' prototypes, and the functions through which rows call them. */
 #include <string.h>
 
+#include "base/sort.h"
 #include "emit/tables/calls.h"
+
+enum { BATCH_SIZE = 256 };
 
 static const char *type_of(char letter, bool is_parameter) {
     switch (letter) {
@@ -50,8 +53,8 @@ static const char *spell_signature(Region *region, const Shape *shape) {
     return letters;
 }
 
-static void print_type(FILE *out, const Shape *shape) {
-    fputs("typedef struct {", out);
+static void print_type(FILE *out, const Shape *shape, bool is_batched) {
+    fputs(is_batched ? "typedef struct { uint32_t which;" : "typedef struct {", out);
     for (uint32_t i = 0, field = 0; i < shape->column_count; i++) {
         if (shape->columns[i].varies) {
             fprintf(out, " %s a%u;", type_of((char)shape->columns[i].first.kind, false), field++);
@@ -60,52 +63,126 @@ static void print_type(FILE *out, const Shape *shape) {
     fprintf(out, " } %s;\n", shape->type);
 }
 
-static void print_types(Tables *tables, Calls *calls, FILE *out) {
+static bool is_batched(const Calls *calls) {
+    return calls->shapes.count > FEW_FUNCTIONS;
+}
+
+/* Returns, for each shape, the first that has its type. */
+static uint32_t *print_types(Tables *tables, Calls *calls, FILE *out) {
+    uint32_t *first_alike = NEW_ARRAY(tables->region, uint32_t, calls->shapes.count);
     NameTable printed = {0};
     for (uint32_t id = 0; id < calls->shapes.count; id++) {
         Shape *shape = &calls->shapes.items[id];
         const char *signature = spell_signature(tables->region, shape);
-        if (!*signature) {
+        if (!*signature && !is_batched(calls)) {
             continue;
         }
         uint32_t earlier = names_add(tables->region, &printed, signature, id);
+        first_alike[id] = earlier == NO_ID ? id : earlier;
         if (earlier != NO_ID) {
             shape->type = calls->shapes.items[earlier].type;
         } else {
-            shape->type = tables_symbol(tables, "args", signature);
+            shape->type = tables_symbol(tables, "args", *signature ? signature : "none");
             fputs(printed.count == 1 ? "\n" : "", out);
-            print_type(out, shape);
+            print_type(out, shape, is_batched(calls));
         }
     }
+    return first_alike;
 }
 
-static void print_call(FILE *out, const Shape *shape, const char *callee) {
+static void print_field(FILE *out, const Column *column, uint32_t field) {
+    fprintf(out, "SCHEDC_%s(a%u)", column->first.kind == VALUE_PLACE ? "AT" : "ARG", field);
+}
+
+static void print_call(FILE *out, const Shape *shape) {
     const Column *column = shape->columns;
     uint32_t field = 0;
-    fprintf(out, "return SCHEDC_TRACED(%s(", callee);
+    fprintf(out, "return SCHEDC_TRACED(%s(", shape->fn);
     for (const char *letter = shape->arguments; *letter; letter++) {
         if (*letter != VALUE_MARK) {
             putc_unlocked(*letter, out);
             continue;
         }
-        if (column->varies) {
-            fprintf(out, "SCHEDC_%s(a%u)", column->first.kind == VALUE_PLACE ? "AT" : "ARG",
-                    field++);
-        } else {
+        if (!column->varies) {
             fputs(column->first.text, out);
+        } else if (shape->label) {
+            fprintf(out, "schedc_a%u", field++);
+        } else {
+            print_field(out, column, field++);
         }
         column++;
     }
     fputs(shape->returns_void ? "), 0);\n" : "));\n", out);
 }
 
-static void print_thunk(FILE *out, const Shape *shape) {
+static void print_thunk(Tables *tables, Shape *shape, FILE *out) {
+    shape->function = tables_symbol(tables, "call", shape->fn);
     fprintf(out, "\nSCHEDC_CALL(%s) {\n    ", shape->function);
     if (shape->type) {
         fprintf(out, "SCHEDC_TAKES(%s);\n    ", shape->type);
     }
-    print_call(out, shape, shape->fn);
+    print_call(out, shape);
     fputs("}\n", out);
+}
+
+static void print_batch_start(const Shape *shape, FILE *out) {
+    fprintf(out, "};\n\nSCHEDC_CALL(%s) {\n    SCHEDC_TAKES(%s);\n", shape->function, shape->type);
+    for (uint32_t i = 0, field = 0; i < shape->column_count; i++) {
+        const Column *column = &shape->columns[i];
+        if (column->varies) {
+            fprintf(out, "    %s schedc_a%u = ", type_of((char)column->first.kind, true), field);
+            print_field(out, column, field++);
+            fputs(";\n", out);
+        }
+    }
+    fputs("    switch (SCHEDC_ARG(which)) {\n", out);
+}
+
+static void print_batch(Tables *tables, Shape *shapes, const Keyed *members, uint32_t count,
+                        FILE *out) {
+    const char *function = symbols_claim(
+        &tables->symbols, region_printf(tables->region, "%s_batch%u", shapes[members->id].type,
+                                        (uint32_t)members->key));
+    fputs("\nenum {\n", out);
+    for (uint32_t i = 0; i < count; i++) {
+        Shape *shape = &shapes[members[i].id];
+        shape->function = function;
+        shape->label = tables_symbol(tables, "call", shape->fn);
+        fprintf(out, "    %s,\n", shape->label);
+    }
+    print_batch_start(&shapes[members->id], out);
+    for (uint32_t i = 0; i < count; i++) {
+        fprintf(out, "    case %s: ", shapes[members[i].id].label);
+        print_call(out, &shapes[members[i].id]);
+    }
+    fputs("    default: SCHEDC_UNREACHABLE;\n    }\n}\n", out);
+}
+
+/* A C compiler spends many times as long on a function as on a case of a switch. A hash picks each
+ * shape's batch, so that one more shape moves no other. */
+static void print_batches(Tables *tables, Calls *calls, const uint32_t *first_alike, FILE *out) {
+    uint32_t count = calls->shapes.count;
+    uint32_t *alike_count = NEW_ARRAY(tables->region, uint32_t, count);
+    Keyed *order = NEW_ARRAY(tables->region, Keyed, count);
+    for (uint32_t id = 0; id < count; id++) {
+        alike_count[first_alike[id]]++;
+    }
+    for (uint32_t id = 0; id < count; id++) {
+        const Shape *shape = &calls->shapes.items[id];
+        uint32_t batches = 1;
+        while (batches * BATCH_SIZE < alike_count[first_alike[id]]) {
+            batches *= 2;
+        }
+        uint32_t batch = (hash_text(shape->fn) ^ hash_text(shape->arguments)) % batches;
+        order[id] = (Keyed){(uint64_t)first_alike[id] << 32 | batch, id};
+    }
+    sort_keyed(order, count);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && order[end].key == order[first].key) {
+            end++;
+        }
+        print_batch(tables, calls->shapes.items, order + first, end - first, out);
+    }
 }
 
 static bool passes_numbers_from_rows(const Calls *calls) {
@@ -134,14 +211,15 @@ void print_calls(Tables *tables, Calls *calls, FILE *out) {
     for (uint32_t i = 0; i < calls->kernels.count; i++) {
         print_prototype(out, &calls->kernels.items[i]);
     }
-    print_types(tables, calls, out);
+    const uint32_t *first_alike = print_types(tables, calls, out);
     if (tables->graph->has_includes && passes_numbers_from_rows(calls)) {
         fputs("\nSCHEDC_ALLOW_CONVERSIONS\n", out);
     }
-    for (uint32_t id = 0; id < calls->shapes.count; id++) {
-        Shape *shape = &calls->shapes.items[id];
-        shape->function = tables_symbol(tables, "call", shape->fn);
-        print_thunk(out, shape);
+    if (is_batched(calls)) {
+        print_batches(tables, calls, first_alike, out);
+    }
+    for (uint32_t id = 0; !is_batched(calls) && id < calls->shapes.count; id++) {
+        print_thunk(tables, &calls->shapes.items[id], out);
     }
     if (has_empty_steps(tables, calls)) {
         tables_print(tables, out,
@@ -162,6 +240,9 @@ void print_call_fields(const Tables *tables, const Calls *calls, StepId step, FI
         return;
     }
     fprintf(out, ", SCHEDC_ARGS(%s", shape->type);
+    if (shape->label) {
+        fprintf(out, ", %s", shape->label);
+    }
     for (uint32_t i = 0; i < shape->column_count; i++) {
         const CallValue *value = &calls->values.items[calls->first_value[step] + i];
         if (shape->columns[i].varies) {
