@@ -4,13 +4,25 @@
 #include "expand/complete.h"
 #include "plan/finish.h"
 #include "plan/lanes.h"
+#include "read/profile.h"
 #include "read/report.h"
 #include "verify/lanes.h"
 #include "verify/verify.h"
 
+static bool apply_profile(Job *job) {
+    const char *path = argument_text(&job->arguments, "profile");
+    if (path && job->graph->timeline) {
+        diag_error(&job->diag, job->graph->position,
+                   "--profile does not apply to a timeline, whose cycles are exact");
+        return false;
+    }
+    return !path || (read_profile(job->graph, path, &job->diag) &&
+                     graph_check_totals(job->graph, &job->diag));
+}
+
 bool job_read_graph(Job *job, const char *path) {
     job->graph = load_graph(job->region, path, job->options.workers, &job->diag);
-    return job->graph && job_apply_options(job);
+    return job->graph && job_apply_options(job) && apply_profile(job);
 }
 
 Plan *plan_and_verify(const Request *request) {
