@@ -95,6 +95,10 @@ typedef enum {
     TERM_MAX,
 } TermKind;
 
+static inline bool term_compares(TermKind kind) {
+    return kind == TERM_MIN || kind == TERM_MAX || kind == TERM_ABS;
+}
+
 typedef struct {
     TermKind kind;
     Scalar type;          /* as in C */

@@ -61,10 +61,6 @@ static const char *leaf_text(Code *code, const Term *term) {
                                    : reference_name(code, term->reference);
 }
 
-static bool is_call(TermKind kind) {
-    return kind == TERM_MIN || kind == TERM_MAX || kind == TERM_ABS;
-}
-
 static const char *helper_name(Code *code, const Term *term) {
     return region_printf(code->region, "%s%s_%s", code->prefix, SYMBOLS[term->kind],
                          SCALAR_NAMES[term->type]);
@@ -72,7 +68,7 @@ static const char *helper_name(Code *code, const Term *term) {
 
 static const char *operation_text(Code *code, const Term *term, const char *left,
                                   const char *right) {
-    if (is_call(term->kind)) {
+    if (term_compares(term->kind)) {
         return region_printf(code->region, "%s(%s)", helper_name(code, term),
                              code_join(code, left, ", ", right));
     }
@@ -86,8 +82,9 @@ static Expression expression_of(Code *code, uint32_t index) {
     if (term->left == NO_ID) {
         return (Expression){leaf_text(code, term), term->type};
     }
-    Scalar type =
-        is_call(term->kind) || term->kind == TERM_DIVIDE ? term->type : scalar_unsigned(term->type);
+    Scalar type = term_compares(term->kind) || term->kind == TERM_DIVIDE
+                      ? term->type
+                      : scalar_unsigned(term->type);
     const char *right = term->right == NO_ID ? "" : term_as(code, term->right, type);
     return (Expression){operation_text(code, term, term_as(code, term->left, type), right), type};
 }
@@ -101,8 +98,13 @@ static const char *vector_text(Code *code, uint32_t index) {
         return region_printf(code->region, "%sspread(%s)", code->prefix,
                              term_as(code, index, scalar_unsigned(stored_type(code->nest))));
     }
-    return operation_text(code, term, vector_text(code, term->left),
-                          term->right == NO_ID ? "" : vector_text(code, term->right));
+    const char *left = vector_text(code, term->left);
+    const char *right = term->right == NO_ID ? "" : vector_text(code, term->right);
+    if (term_compares(term->kind)) {
+        return region_printf(code->region, "%s%s_lanes(%s)", code->prefix, SYMBOLS[term->kind],
+                             code_join(code, left, ", ", right));
+    }
+    return operation_text(code, term, left, right);
 }
 
 static const char *comparison_text(TermKind kind) {
@@ -128,7 +130,7 @@ static void print_helpers(Code *code) {
     bool is_printed[TERM_MAX + 1][SCALAR_DOUBLE + 1] = {{false}};
     for (uint32_t index = 0; index < code->nest->statement.terms.count; index++) {
         const Term *term = term_at(code, index);
-        if (is_call(term->kind) && !is_printed[term->kind][term->type]) {
+        if (term_compares(term->kind) && !is_printed[term->kind][term->type]) {
             print_helper(code, term);
             is_printed[term->kind][term->type] = true;
         }
@@ -168,7 +170,7 @@ static void print_merge(Code *code) {
     const char *type = SCALAR_NAMES[stored];
     const char *symbol = kind == TERM_MULTIPLY ? "*" : "+";
     code_open(code, "static inline %s %smerge(%s left, %s right)", type, code->prefix, type, type);
-    if (is_call(kind)) {
+    if (term_compares(kind)) {
         code_line(code, "return %s;", comparison_text(kind));
     } else if (scalar_is_real(stored)) {
         code_line(code, "return left %s right;", symbol);
@@ -195,8 +197,38 @@ void print_step_functions(Code *code) {
     }
 }
 
+/* C has no `?:` for vectors, so a comparison's mask picks the bits. */
+static void print_vector_helper(Code *code, TermKind kind, const char *lanes) {
+    const char *test =
+        kind == TERM_MIN ? "(ordered)right < (ordered)left" : "(ordered)left < (ordered)right";
+    const char *second = kind == TERM_ABS ? "" : code_join(code, lanes, " ", "right");
+    code_open(code, "static inline %s %s%s_lanes(%s)", lanes, code->prefix, SYMBOLS[kind],
+              code_join(code, code_join(code, lanes, " ", kind == TERM_ABS ? "right" : "left"),
+                        ", ", second));
+    code_line(code, "typedef %s ordered __attribute__((vector_size(sizeof(%s))));",
+              SCALAR_NAMES[stored_type(code->nest)], lanes);
+    if (kind == TERM_ABS) {
+        code_line(code, "const %s zeros = {0}, left = zeros - right;", lanes);
+        test = "(ordered)zeros < (ordered)right";
+    }
+    code_line(code, "typedef __typeof__(%s) mask;", test);
+    code_line(code, "const mask takes_right = %s;", test);
+    code_line(code, "return (%s)(((mask)right & takes_right) | ((mask)left & ~takes_right));",
+              lanes);
+    code_close(code);
+    code_blank(code);
+}
+
 void print_vector_step(Code *code) {
     const char *lanes = region_printf(code->region, "%slanes", code->prefix);
+    bool is_printed[TERM_MAX + 1] = {false};
+    for (uint32_t index = 0; index < code->nest->statement.terms.count; index++) {
+        TermKind kind = term_at(code, index)->kind;
+        if (term_compares(kind) && !is_printed[kind]) {
+            print_vector_helper(code, kind, lanes);
+            is_printed[kind] = true;
+        }
+    }
     code_open(code, "static inline %s %sstep_lanes(%s)", lanes, code->prefix,
               step_parameters(code, lanes));
     code_line(code, "return %s;", vector_text(code, code->nest->statement.terms.count - 1));
@@ -205,13 +237,13 @@ void print_vector_step(Code *code) {
 
 bool fold_needs_math(const Nest *nest) {
     return nest->update == UPDATE_FOLD && scalar_is_real(stored_type(nest)) &&
-           is_call(statement_root(&nest->statement)->kind);
+           term_compares(statement_root(&nest->statement)->kind);
 }
 
 const char *fold_identity(Code *code) {
     TermKind kind = statement_root(&code->nest->statement)->kind;
     Scalar stored = stored_type(code->nest);
-    if (code->nest->update != UPDATE_FOLD || !is_call(kind)) {
+    if (code->nest->update != UPDATE_FOLD || !term_compares(kind)) {
         return code->nest->update == UPDATE_FOLD && kind == TERM_MULTIPLY ? "1" : "0";
     }
     if (scalar_is_real(stored)) {

@@ -19,12 +19,11 @@ static bool fits_one_type(const Statement *statement) {
         if (term->left == NO_ID) {
             continue;
         }
-        if (term->kind == TERM_MIN || term->kind == TERM_MAX || term->kind == TERM_ABS) {
-            return false;
-        }
-        if (scalar_is_real(stored)
-                ? term->type != stored
-                : term->kind == TERM_DIVIDE || SCALAR_SIZES[term->type] < SCALAR_SIZES[stored]) {
+        bool compares = term_compares(term->kind);
+        bool wraps_alike = !scalar_is_real(stored) && !compares &&
+                           SCALAR_SIZES[term->type] >= SCALAR_SIZES[stored];
+        bool divides_integers = term->kind == TERM_DIVIDE && !scalar_is_real(stored);
+        if (divides_integers || (term->type != stored && !wraps_alike)) {
             return false;
         }
     }

@@ -1,8 +1,7 @@
 /* Finds the tile sizes that the user left out, for one space choice.
  *
- * Each free size is a knob with a short ladder of values. From the smallest design and from a
- * middling one, the search turns one knob to any rung, or one knob up and another down, for as
- * long as that lowers the cost. */
+ * Each free size is a knob with a short ladder of values. From each of a few starts, the search
+ * turns one knob to any rung, or two by a little, for as long as that lowers the cost. */
 #include <math.h>
 
 #include "base/arith.h"
@@ -12,7 +11,6 @@ enum {
     RUNG_LIMIT = 40,
     KNOB_LIMIT = NEST_LOOP_LIMIT + NEST_SPACE_LIMIT + 1,
     LARGEST_CHOSEN_SIZE = 65536,
-    MIDDLING_SIZE = 32,
     SEARCH_STEPS = 3000000, /* for all space choices; a design takes its groups times its loops */
     USUAL_PES = 64,
 };
@@ -20,6 +18,13 @@ enum {
 /* By target. Without a limit from the user, a design pays for going over these. */
 static const double USUAL_BYTES[] = {1024 * 1024, 256 * 1024};
 static const int64_t MOST_SIMD[] = {256, 8};
+
+/* Each knob starts at its first rung from one of these up. */
+typedef struct {
+    int64_t size, pes;
+} Start;
+
+static const Start STARTS[] = {{1, 1}, {8, 8}, {32, 2}, {128, 2}};
 
 typedef struct {
     int64_t *size;
@@ -203,14 +208,16 @@ static bool turn_singly(Tuner *tuner) {
     return improved;
 }
 
-static bool trade(Tuner *tuner, uint32_t raised, uint32_t lowered) {
+static bool turn_both(Tuner *tuner, uint32_t first, uint32_t second) {
+    static const int MOVES[][2] = {{1, -1}, {-1, 1}, {2, -2}, {-2, 2}, {2, -1}, {-1, 2},
+                                   {1, -2}, {-2, 1}, {1, 1},  {2, 2},  {-2, -2}};
     bool improved = false;
-    for (uint32_t moves = 0; moves < 4; moves++) {
+    for (size_t move = 0; move < COUNT_OF(MOVES); move++) {
         Setting setting = tuner->best;
-        setting.rungs[raised] += 1 + moves % 2;
-        setting.rungs[lowered] -= 1 + moves / 2;
-        if (setting.rungs[raised] < tuner->knobs[raised].rung_count &&
-            setting.rungs[lowered] < tuner->knobs[lowered].rung_count) {
+        setting.rungs[first] += (uint32_t)MOVES[move][0];
+        setting.rungs[second] += (uint32_t)MOVES[move][1];
+        if (setting.rungs[first] < tuner->knobs[first].rung_count &&
+            setting.rungs[second] < tuner->knobs[second].rung_count) {
             improved |= try_setting(tuner, setting);
         }
     }
@@ -219,29 +226,28 @@ static bool trade(Tuner *tuner, uint32_t raised, uint32_t lowered) {
 
 static bool turn_in_pairs(Tuner *tuner) {
     bool improved = false;
-    for (uint32_t raised = 0; raised < tuner->knob_count && tuner->tries_left; raised++) {
-        for (uint32_t lowered = 0; lowered < tuner->knob_count; lowered++) {
-            improved |= raised != lowered && trade(tuner, raised, lowered);
+    for (uint32_t first = 0; first < tuner->knob_count && tuner->tries_left; first++) {
+        for (uint32_t second = 0; second < first; second++) {
+            improved |= turn_both(tuner, first, second);
         }
     }
     return improved;
 }
 
-/* Starts with one PE, and every other size at its first rung from `size` up. */
-static Setting descend(Tuner *tuner, int64_t size) {
+static Setting descend(Tuner *tuner, Start from) {
     const Nest *nest = tuner->nest;
     Setting start = {0};
     for (uint32_t index = 0; index < tuner->knob_count; index++) {
         const Knob *knob = &tuner->knobs[index];
         bool counts_pes = knob->size == &tuner->pes[0] || knob->size == &tuner->pes[1];
-        while (!counts_pes && start.rungs[index] + 1 < knob->rung_count &&
-               knob->rungs[start.rungs[index]] < size) {
+        while (start.rungs[index] + 1 < knob->rung_count &&
+               knob->rungs[start.rungs[index]] < (counts_pes ? from.pes : from.size)) {
             start.rungs[index]++;
         }
     }
     uint32_t steps_each =
         nest->space_choices.count * nest->groups.count * nest->statement.loops.count;
-    tuner->tries_left = 1 + SEARCH_STEPS / 2 / steps_each;
+    tuner->tries_left = 1 + SEARCH_STEPS / COUNT_OF(STARTS) / steps_each;
     tuner->best = (Setting){.excess = INFINITY};
     try_setting(tuner, start);
     while (tuner->tries_left && (turn_singly(tuner) || turn_in_pairs(tuner))) {
@@ -252,9 +258,11 @@ static Setting descend(Tuner *tuner, int64_t size) {
 Tuned tune_design(const Graph *graph, const Nest *nest, Space space) {
     Tuner tuner = {.graph = graph, .nest = nest, .design = {.space = space}};
     add_knobs(&tuner);
-    Setting from_least = descend(&tuner, 1);
-    Setting from_middling = descend(&tuner, MIDDLING_SIZE);
-    Setting best = is_better(&from_middling, &from_least) ? from_middling : from_least;
+    Setting best = {.excess = INFINITY};
+    for (size_t start = 0; start < COUNT_OF(STARTS); start++) {
+        Setting found = descend(&tuner, STARTS[start]);
+        best = is_better(&found, &best) ? found : best;
+    }
     apply(&tuner, &best);
     double cycles = fmin(estimate_run(nest, &tuner.design, graph->workers), (double)TOTAL_LIMIT);
     return (Tuned){{tuner.design, (Cycles)cycles, best.excess == 1}, best.excess, best.cost};
