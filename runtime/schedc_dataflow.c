@@ -63,7 +63,7 @@ static uint32_t arrive_at(const Flow *flow, const SchedcStep *steps) {
 }
 
 /* Takes the list that hangs from `word`: returns its first link, and offers the rest as our own.
- * Relaxed swaps suffice, since we listed these steps or have acquired a head that led to them. */
+ * The second swap is relaxed: the whole list was released by the head that led us to it. */
 static uint32_t take(const Flow *flow, uint32_t *word) {
     uint32_t first = SCHEDC_SWAP(word, 0, ACQUIRE);
     if (first) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emit/boards.h"
 #include "emit/nest/kernels.h"
 #include "emit/tables/print.h"
 
@@ -33,7 +34,7 @@ static uint32_t print_header(const Tables *tables, FILE *out) {
     if (!stream) {
         out_of_memory();
     }
-    print_declarations(tables, stream);
+    (tables->plan->timeline ? print_board_declarations : print_declarations)(tables, stream);
     if (ferror(stream) || fclose(stream) != 0) {
         out_of_memory();
     }
@@ -92,7 +93,7 @@ bool emit_tables(Outputs *outputs, const Plan *plan, const char *c_path, Diag *d
         FILE *source = outputs_add(outputs, c_path);
         uint32_t layout = print_header(tables, outputs_add(outputs, header_path));
         print_includes(tables, basename(header_path), layout, source);
-        print_source(tables, calls, source);
+        (plan->timeline ? print_board_tables : print_source)(tables, calls, source);
     }
     region_free(region);
     return calls != NULL;
