@@ -90,7 +90,7 @@ static bool parse_timeout(const char *text, uint64_t *budget) {
 
 static bool read_budget(const Arguments *arguments, Settings *settings) {
     static const uint64_t BUDGETS[] = {[EFFORT_FAST] = STEPS_PER_SECOND / 20,
-                                       [EFFORT_DEFAULT] = STEPS_PER_SECOND,
+                                       [EFFORT_DEFAULT] = STEPS_PER_SECOND / 2,
                                        [EFFORT_MAX] = 20 * STEPS_PER_SECOND};
     uint32_t effort = EFFORT_DEFAULT;
     if (!argument_choice(arguments, "effort", EFFORT_NAMES, COUNT_OF(EFFORT_NAMES), &effort)) {

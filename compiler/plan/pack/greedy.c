@@ -5,7 +5,8 @@
 enum {
     WORK_PER_STEP = 3,
     WORK_PER_SLAB = 400, /* what a pass may always spend, which keeps it near linear */
-    WORK_AT_START = 1 << 21
+    WORK_AT_START = 1 << 21,
+    MANY_BLOCKS = 10000
 };
 
 typedef enum { BY_SIZE, BY_LENGTH, BY_AREA, BY_START } Priority;
@@ -16,10 +17,11 @@ typedef struct {
 } Recipe;
 
 static const Recipe RECIPES[] = {
-    {BY_AREA, BY_SIZE, true},   {BY_SIZE, BY_LENGTH, false}, {BY_LENGTH, BY_SIZE, true},
-    {BY_SIZE, BY_START, false}, {BY_SIZE, BY_LENGTH, true},  {BY_START, BY_SIZE, false},
+    {BY_AREA, BY_SIZE, true},    /* the best on most problems */
+    {BY_START, BY_LENGTH, true}, /* the least possible for a chain */
+    {BY_SIZE, BY_LENGTH, false}, /* what most other planners do */
+    {BY_LENGTH, BY_SIZE, true},  {BY_SIZE, BY_LENGTH, true}, {BY_SIZE, BY_START, false},
 };
-enum { RECIPES_ALWAYS_TRIED = 2 };
 
 Greedy greedy_new(Packer *packer) {
     uint32_t count = packer->instance.block_count;
@@ -145,8 +147,9 @@ static void follow_recipe(Greedy *greedy, const Recipe *recipe) {
 
 void greedy_try_orders(Greedy *greedy) {
     const Packer *packer = greedy->packer;
+    uint32_t always_tried = packer->instance.block_count < MANY_BLOCKS ? 3 : 2;
     for (uint32_t i = 0; i < COUNT_OF(RECIPES) && !packer_is_content(packer); i++) {
-        if (i >= RECIPES_ALWAYS_TRIED && packer_is_done(packer)) {
+        if (i >= always_tried && packer_is_done(packer)) {
             break;
         }
         Bytes height_before = i > 0 ? packer->height : UINT64_MAX;

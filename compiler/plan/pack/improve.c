@@ -98,7 +98,7 @@ static void run_descent(Improver *improver, Track *track, Bytes ceiling) {
     /* An attempt that cannot finish must leave something for the others. */
     SearchOutcome outcome = descent_attempt(track->descent, &packer->random, ceiling,
                                             DEAD_ENDS_PER_TURN * luby(track->turns), &packer->steps,
-                                            packer->steps + steps_left / 2);
+                                            packer->problem->budget - steps_left / 8);
     learn(improver, outcome, ceiling, track->descent->outline.origins);
 }
 

@@ -116,17 +116,17 @@ static bool lay_from_left(Survey *survey) {
     const uint32_t *last = next + survey->candidate_count;
     Plot *plots = survey->plots;
     Stretch floor = survey->valley.floor;
-    plots[floor.first].from_left = 0;
+    double cost = 0;
     for (uint32_t section = floor.first; section < floor.end; section++) {
-        Plot *plot = &plots[section];
-        survey->valley.section = plot->from_left < INFINITY ? section : survey->valley.section;
-        plot[1].from_left = cheaper(plot[1].from_left, plot->from_left + plot->cost);
+        cost = plots[section].from_left = cheaper(cost, plots[section].from_left);
+        survey->valley.section = cost < INFINITY ? section : survey->valley.section;
         for (; next < last && tiles[*next].life.first == section; next++) {
             Plot *end = &plots[tiles[*next].life.end];
-            end->from_left = cheaper(end->from_left, plot->from_left);
+            end->from_left = cheaper(end->from_left, cost);
         }
+        cost += plots[section].cost;
     }
-    return plots[floor.end].from_left < INFINITY;
+    return cheaper(cost, plots[floor.end].from_left) < INFINITY;
 }
 
 static void lay_from_right(Survey *survey) {
@@ -134,13 +134,13 @@ static void lay_from_right(Survey *survey) {
     const uint32_t *next = survey->candidates + survey->candidate_count;
     Plot *plots = survey->plots;
     Stretch floor = survey->valley.floor;
+    double cost = 0;
     for (uint32_t section = floor.end; section-- > floor.first;) {
-        Plot *plot = &plots[section];
-        plot->from_right = plot->cost + plot[1].from_right;
+        cost += plots[section].cost;
         for (; next > survey->candidates && tiles[next[-1]].life.first == section; next--) {
-            plot->from_right =
-                cheaper(plot->from_right, plots[tiles[next[-1]].life.end].from_right);
+            cost = cheaper(cost, plots[tiles[next[-1]].life.end].from_right);
         }
+        plots[section].from_right = cost;
     }
 }
 
