@@ -26,10 +26,10 @@ static bool summary_is_true(const Plan *plan, const Node *stored, Region *scratc
 }
 
 static bool plan_is_right(Job *job, Plan *plan) {
-    if (!flow_is_valid(job, plan) || !verify_shape(plan, &job->diag)) {
-        return false;
+    if (job->graph->timeline) {
+        plan_syncs(plan);
     }
-    return verify_plan(plan, &job->diag);
+    return flow_is_valid(job, plan) && verify_plan(plan, &job->diag);
 }
 
 const Plan *load_stored_plan(Job *job, const char *graph_path, const char *report_path) {

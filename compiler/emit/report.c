@@ -4,6 +4,7 @@
 #include "emit/json.h"
 #include "emit/labels.h"
 #include "emit/nest/report.h"
+#include "emit/timeline_report.h"
 #include "model/peak.h"
 #include "model/report.h"
 #include "model/timeline.h"
@@ -291,6 +292,9 @@ static void put_report(FILE *stream, const Plan *plan, bool is_whole) {
     put_options(&json, &plan->options);
     put_pools(&report);
     put_units(&report);
+    if (plan->timeline) {
+        emit_timeline_report(&json, plan);
+    }
     emit_nest_report(&json, plan);
     put_ops(&report);
     if (is_whole) {

@@ -46,6 +46,7 @@ typedef VEC(Piece) PieceVec;
 typedef struct {
     Check *check;
     Region *scratch;
+    const Moment *settled; /* by root: no later op writes it, so later claims are true */
     Canvas memory;
     VEC(Content) contents;
     PieceVec pieces;
@@ -60,19 +61,20 @@ static Moment moment_of(const Check *check, const Read *read) {
     return read->step == NO_ID ? check->graph->ops.count : check_step(check, read->step)->op;
 }
 
-static void store(Replay *replay, Extent extent, const Piece *pieces, uint32_t count) {
+static void store(Replay *replay, BufferId buffer, Extent extent, const Piece *pieces,
+                  uint32_t count) {
     VEC_PUSH(replay->scratch, &replay->contents, (Content){replay->pieces.count, count});
     for (uint32_t i = 0; i < count; i++) {
         VEC_PUSH(replay->scratch, &replay->pieces, pieces[i]);
     }
-    canvas_paint(&replay->memory, grid_cells(&replay->check->grid, extent),
+    canvas_paint(&replay->memory, check_cells(replay->check, buffer, extent),
                  replay->contents.count - 1);
 }
 
 static void store_buffer(Replay *replay, BufferId buffer, Address address, Moment moment) {
     const Layout *layout = &replay->check->layout;
     Piece piece = {layout_bytes(layout, buffer, address), layout->declared[buffer], moment, buffer};
-    store(replay, piece.extent, &piece, 1);
+    store(replay, buffer, piece.extent, &piece, 1);
 }
 
 static void look_in_content(Replay *replay, Content content, Extent extent) {
@@ -91,9 +93,9 @@ static void look_in_content(Replay *replay, Content content, Extent extent) {
 }
 
 /* Sets `found` to the pieces that fill the extent. */
-static void look(Replay *replay, Extent extent) {
+static void look(Replay *replay, BufferId buffer, Extent extent) {
     replay->found.count = 0;
-    canvas_list(replay->scratch, &replay->memory, grid_cells(&replay->check->grid, extent),
+    canvas_list(replay->scratch, &replay->memory, check_cells(replay->check, buffer, extent),
                 &replay->strokes);
     for (uint32_t i = 0; i < replay->strokes.count; i++) {
         Stroke stroke = replay->strokes.items[i];
@@ -145,7 +147,8 @@ static void load(Replay *replay, Read read) {
     Extent extent = layout_bytes(&check->layout, read.buffer, read.address);
     Moment wanted = moment_of(check, &read);
     VEC_PUSH(replay->scratch, &replay->reads, read);
-    look(replay, extent);
+    look(replay, read.buffer, extent);
+    Moment settled = replay->settled[check_buffer(check, read.buffer)->root];
     bool merges = replay->found.count > 1;
     for (uint32_t i = 0; i < replay->found.count; i++) {
         const Piece *piece = &replay->found.items[i];
@@ -160,7 +163,7 @@ static void load(Replay *replay, Read read) {
                        .is_strange = is_strange};
         if (is_strange && role_is_initial(check_buffer(check, read.buffer)->role)) {
             report_claim(replay, &claim, NO_ID);
-        } else if (claim.since < claim.until) {
+        } else if (claim.since < min_u32(claim.until, settled)) {
             VEC_PUSH(replay->scratch, &replay->claims, claim);
         }
         merges &= !is_strange || piece->buffer == NO_ID;
@@ -195,7 +198,7 @@ static void run_move(Replay *replay, const Step *step) {
     Check *check = replay->check;
     const Operand *operands = step_operands(check->plan, step);
     Extent from = copied_bytes(check, &operands[0]);
-    look(replay, from);
+    look(replay, operands[0].buffer, from);
     if (operands[0].access & ACCESS_WRITE) {
         canvas_paint(&replay->memory, grid_cells(&check->grid, from), NO_ID);
     }
@@ -205,7 +208,7 @@ static void run_move(Replay *replay, const Step *step) {
             replay->found.items[i].extent.start += to.start - from.start;
             replay->found.items[i].extent.end += to.start - from.start;
         }
-        store(replay, to, replay->found.items, replay->found.count);
+        store(replay, operands[1].buffer, to, replay->found.items, replay->found.count);
     }
 }
 
@@ -213,7 +216,7 @@ static void run_move(Replay *replay, const Step *step) {
 static void store_initial(Replay *replay, BufferId root) {
     Check *check = replay->check;
     Address home = home_address(check->plan, root);
-    look(replay, layout_bytes(&check->layout, root, home));
+    look(replay, root, layout_bytes(&check->layout, root, home));
     for (uint32_t i = 0; i < replay->found.count; i++) {
         BufferId other = replay->found.items[i].buffer;
         if (other != NO_ID) {
@@ -289,11 +292,25 @@ static void settle_claims(Replay *replay) {
     }
 }
 
+static const Moment *find_settled(const Graph *graph, Region *scratch) {
+    Moment *settled = NEW_ARRAY(scratch, Moment, graph->buffers.count);
+    for (OpId op = 0; op < graph->ops.count; op++) {
+        const IdVec *writes = &graph->ops.items[op].writes;
+        for (uint32_t i = 0; i < writes->count; i++) {
+            settled[graph->buffers.items[writes->items[i]].root] = op + 1;
+        }
+    }
+    return settled;
+}
+
 void check_bytes(Check *check, Region *scratch) {
     Replay replay = {.check = check,
                      .scratch = scratch,
+                     .settled = find_settled(check->graph, scratch),
                      .memory = canvas_new(scratch, &check->grid, NULL, NULL),
                      .last_faulty_read = NO_ID};
     run_plan(&replay);
-    settle_claims(&replay);
+    if (replay.claims.count) {
+        settle_claims(&replay);
+    }
 }

@@ -50,29 +50,45 @@ struct CanvasNode {
     uint32_t paint; /* means nothing when MIXED */
 };
 
+/* Node i has the children 2i and 2i + 1, and cell c is node `width` + c. So a node's ancestors come
+ * from shifts, and the walk down to it has no branches to mispredict. */
 typedef struct {
-    uint32_t index;
-    Cells cells;
+    uint32_t index, height;
 } Branch;
 
+/* Nodes of height 0. */
+typedef struct {
+    uint32_t first, last;
+} Leaves;
+
+static Leaves leaves_of(const Canvas *canvas, Cells cells) {
+    return (Leaves){canvas->width + cells.first, canvas->width + cells.end - 1};
+}
+
+static Leaves leaves_under(Branch branch) {
+    return (Leaves){branch.index << branch.height, ((branch.index + 1) << branch.height) - 1};
+}
+
+static Leaves clip(Leaves leaves, Branch branch) {
+    Leaves under = leaves_under(branch);
+    return (Leaves){max_u32(leaves.first, under.first), min_u32(leaves.last, under.last)};
+}
+
+static bool fills(Leaves leaves, Branch branch) {
+    return leaves.last - leaves.first + 1 == UINT32_C(1) << branch.height;
+}
+
 static Branch trunk(const Canvas *canvas) {
-    return (Branch){1, {0, canvas->width}};
+    return (Branch){1, (uint32_t)__builtin_ctz(canvas->width)};
 }
 
-static uint32_t middle(Branch branch) {
-    return (branch.cells.first + branch.cells.end) / 2;
+static Branch half(Branch branch, uint32_t side) {
+    return (Branch){2 * branch.index + side, branch.height - 1};
 }
 
-static Branch lower_half(Branch branch) {
-    return (Branch){2 * branch.index, {branch.cells.first, middle(branch)}};
-}
-
-static Branch upper_half(Branch branch) {
-    return (Branch){2 * branch.index + 1, {middle(branch), branch.cells.end}};
-}
-
-static bool is_within(Branch branch, Cells cells) {
-    return cells.first <= branch.cells.first && branch.cells.end <= cells.end;
+/* The height of the lowest node that has all the leaves. */
+static uint32_t common_height(Leaves leaves) {
+    return 31 - (uint32_t)__builtin_clz((leaves.first ^ leaves.last) << 1 | 1);
 }
 
 Canvas canvas_new(Region *region, const Grid *grid, Blend *blend, void *context) {
@@ -85,45 +101,54 @@ Canvas canvas_new(Region *region, const Grid *grid, Blend *blend, void *context)
     return canvas;
 }
 
-static void paint_branch(CanvasNode *nodes, Branch branch, Cells cells, uint32_t paint) {
-    while (!is_within(branch, cells)) {
-        CanvasNode *node = &nodes[branch.index];
-        if (node->texture == SOLID) {
-            nodes[lower_half(branch).index] = nodes[upper_half(branch).index] = *node;
-        }
-        node->texture = MIXED;
-        if (cells.first < middle(branch) && middle(branch) < cells.end) {
-            paint_branch(nodes, lower_half(branch), cells, paint);
-        }
-        branch = middle(branch) < cells.end ? upper_half(branch) : lower_half(branch);
+static void break_up(CanvasNode *nodes, uint32_t index) {
+    if (nodes[index].texture == SOLID) {
+        nodes[2 * (size_t)index] = nodes[2 * (size_t)index + 1] = nodes[index];
     }
-    nodes[branch.index] = (CanvasNode){SOLID, paint};
+    nodes[index].texture = MIXED;
+}
+
+/* Here and below, the leaves are under the branch. */
+static void paint_branch(CanvasNode *nodes, Branch branch, Leaves leaves, uint32_t paint) {
+    uint32_t lowest = common_height(leaves);
+    for (uint32_t height = branch.height; height > lowest; height--) {
+        break_up(nodes, leaves.first >> height);
+    }
+    branch = (Branch){leaves.first >> lowest, lowest};
+    if (fills(leaves, branch)) {
+        nodes[branch.index] = (CanvasNode){SOLID, paint};
+        return;
+    }
+    break_up(nodes, branch.index);
+    paint_branch(nodes, half(branch, 0), clip(leaves, half(branch, 0)), paint);
+    paint_branch(nodes, half(branch, 1), clip(leaves, half(branch, 1)), paint);
 }
 
 void canvas_paint(Canvas *canvas, Cells cells, uint32_t paint) {
     if (cells.first < cells.end) {
-        paint_branch(canvas->nodes, trunk(canvas), cells, paint);
+        paint_branch(canvas->nodes, trunk(canvas), leaves_of(canvas, cells), paint);
     }
 }
 
-/* Goes down while the cells lie in one half of a branch that is not solid. */
-static Branch narrow(const Canvas *canvas, Branch branch, Cells cells) {
-    while (canvas->nodes[branch.index].texture != SOLID &&
-           (cells.end <= middle(branch) || middle(branch) <= cells.first)) {
-        branch = middle(branch) < cells.end ? upper_half(branch) : lower_half(branch);
+/* Goes down to the lowest node that has all the leaves, or to a solid one above it. */
+static Branch narrow(const Canvas *canvas, Branch branch, Leaves leaves) {
+    uint32_t lowest = common_height(leaves);
+    uint32_t height = branch.height;
+    while (height > lowest && canvas->nodes[leaves.first >> height].texture != SOLID) {
+        height--;
     }
-    return branch;
+    return (Branch){leaves.first >> height, height};
 }
 
-static uint32_t blend_branch(Canvas *canvas, Branch branch, Cells cells) {
-    branch = narrow(canvas, branch, cells);
+static uint32_t blend_branch(Canvas *canvas, Branch branch, Leaves leaves) {
+    branch = narrow(canvas, branch, leaves);
     CanvasNode *node = &canvas->nodes[branch.index];
-    bool whole = is_within(branch, cells);
+    bool whole = fills(leaves, branch);
     if (node->texture == SOLID || (whole && node->texture == BLENDED)) {
         return node->paint;
     }
-    uint32_t left = blend_branch(canvas, lower_half(branch), cells);
-    uint32_t right = blend_branch(canvas, upper_half(branch), cells);
+    uint32_t left = blend_branch(canvas, half(branch, 0), clip(leaves, half(branch, 0)));
+    uint32_t right = blend_branch(canvas, half(branch, 1), clip(leaves, half(branch, 1)));
     uint32_t blended = left == right ? left : canvas->blend(canvas->context, left, right);
     if (whole) {
         *node = (CanvasNode){BLENDED, blended};
@@ -132,20 +157,21 @@ static uint32_t blend_branch(Canvas *canvas, Branch branch, Cells cells) {
 }
 
 uint32_t canvas_blend(Canvas *canvas, Cells cells) {
-    return cells.first < cells.end ? blend_branch(canvas, trunk(canvas), cells) : NO_ID;
+    return cells.first < cells.end ? blend_branch(canvas, trunk(canvas), leaves_of(canvas, cells))
+                                   : NO_ID;
 }
 
-static void list_branch(Region *region, const Canvas *canvas, Branch branch, Cells cells,
+static void list_branch(Region *region, const Canvas *canvas, Branch branch, Leaves leaves,
                         StrokeVec *strokes) {
-    branch = narrow(canvas, branch, cells);
+    branch = narrow(canvas, branch, leaves);
     CanvasNode node = canvas->nodes[branch.index];
     if (node.texture != SOLID) {
-        list_branch(region, canvas, lower_half(branch), cells, strokes);
-        list_branch(region, canvas, upper_half(branch), cells, strokes);
+        list_branch(region, canvas, half(branch, 0), clip(leaves, half(branch, 0)), strokes);
+        list_branch(region, canvas, half(branch, 1), clip(leaves, half(branch, 1)), strokes);
         return;
     }
-    Extent extent = {canvas->grid->cuts[max_u32(branch.cells.first, cells.first)],
-                     canvas->grid->cuts[min_u32(branch.cells.end, cells.end)]};
+    Extent extent = {canvas->grid->cuts[leaves.first - canvas->width],
+                     canvas->grid->cuts[leaves.last + 1 - canvas->width]};
     if (strokes->count && strokes->items[strokes->count - 1].paint == node.paint) {
         strokes->items[strokes->count - 1].extent.end = extent.end;
     } else {
@@ -156,6 +182,6 @@ static void list_branch(Region *region, const Canvas *canvas, Branch branch, Cel
 void canvas_list(Region *region, const Canvas *canvas, Cells cells, StrokeVec *strokes) {
     strokes->count = 0;
     if (cells.first < cells.end) {
-        list_branch(region, canvas, trunk(canvas), cells, strokes);
+        list_branch(region, canvas, trunk(canvas), leaves_of(canvas, cells), strokes);
     }
 }

@@ -21,6 +21,7 @@ typedef struct {
     Layout layout;
     Grid grid;         /* cut at both ends of every operand, home and placement */
     Cells *footprints; /* by operand */
+    Cells *homes;      /* by buffer: its footprint there */
 } Check;
 
 /* Each takes a region that is freed when it returns. */
@@ -74,6 +75,14 @@ static inline bool check_keeps_pin(const Check *check, BufferId buffer) {
     const Buffer *root = graph_root(check->graph, buffer);
     bool movable = root->role == ROLE_TEMP || root->role == ROLE_SCRATCH;
     return root->pinned && !(movable && check->plan->options.replan);
+}
+
+/* grid_cells, with no search when the extent is the buffer's footprint at its home. */
+static inline Cells check_cells(const Check *check, BufferId buffer, Extent extent) {
+    Cells home = check->homes[buffer];
+    bool is_home =
+        check->grid.cuts[home.first] == extent.start && check->grid.cuts[home.end] == extent.end;
+    return is_home ? home : grid_cells(&check->grid, extent);
 }
 
 /* Where a placement is judged. A pinned buffer is judged in its declared storage, because the

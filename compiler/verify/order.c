@@ -21,16 +21,25 @@ static StepId turned(const Sweep *sweep, StepId step) {
     return sweep->backward ? sweep->check->plan->steps.count - 1 - step : step;
 }
 
+/* Each of the Dag's lists is the other read backwards, so nothing needs sorting. */
 static Dag reversed(Region *region, const Dag *dag) {
-    Region *scratch = region_new();
-    Edge *edges = NEW_ARRAY(scratch, Edge, dag->edge_count);
-    for (uint32_t i = 0; i < dag->edge_count; i++) {
-        edges[dag->edge_count - 1 - i] = (Edge){.from = dag->step_count - 1 - dag->edges[i].to,
-                                                .to = dag->step_count - 1 - dag->edges[i].from};
+    uint32_t steps = dag->step_count;
+    uint32_t count = dag->edge_count;
+    Edge *edges = NEW_ARRAY(region, Edge, count);
+    StepId *successors = NEW_ARRAY(region, StepId, count);
+    uint32_t *first_edge = NEW_ARRAY(region, uint32_t, (size_t)steps + 1);
+    uint32_t *first_successor = NEW_ARRAY(region, uint32_t, (size_t)steps + 1);
+    for (StepId step = 0; step < steps; step++) {
+        first_edge[step + 1] = count - dag->first_successor[steps - 1 - step];
+        first_successor[step + 1] = count - dag->first_edge[steps - 1 - step];
+        for (uint32_t i = first_edge[step]; i < first_edge[step + 1]; i++) {
+            edges[i] = (Edge){.from = steps - 1 - dag->successors[count - 1 - i], .to = step};
+        }
     }
-    Dag result = dag_new(region, dag->step_count, edges, dag->edge_count);
-    region_free(scratch);
-    return result;
+    for (uint32_t i = 0; i < count; i++) {
+        successors[i] = steps - 1 - dag->edges[count - 1 - i].from;
+    }
+    return (Dag){steps, count, edges, first_edge, successors, first_successor};
 }
 
 static uint32_t unite(void *needs, uint32_t left, uint32_t right) {

@@ -1,5 +1,7 @@
 /* Checks that the placements, from which pictures and later plans are made, tell the truth: every
  * operand lies in live placements of its own buffer, and no two are on one byte at once. */
+#include <inttypes.h>
+
 #include "base/arith.h"
 #include "verify/check.h"
 
@@ -32,7 +34,7 @@ static uint32_t first_to_end(void *context, uint32_t left, uint32_t right) {
 }
 
 static Cells held_cells(const Check *check, BufferId buffer, Address address, Bytes size) {
-    return grid_cells(&check->grid, check_held_bytes(check, buffer, address, size));
+    return check_cells(check, buffer, check_held_bytes(check, buffer, address, size));
 }
 
 /* One op can end a placement and start another on the same bytes; check_operands says when. */
@@ -73,14 +75,16 @@ static bool is_held(Tenancy *tenancy, BufferId buffer, Address address, StepId u
            owner_of(check, tenancy->placements[id].buffer) == owner_of(check, buffer);
 }
 
-static void cover_operands(Tenancy *tenancy, StepId id) {
+static void cover_operands(Tenancy *tenancy, StepId id, Access access) {
     const Check *check = tenancy->check;
     const Step *step = check_step(check, id);
     StepId until = step->kind == STEP_CALL ? check->last_part[step->op] : id;
     for (uint32_t i = 0; i < step->operand_count; i++) {
         const Operand *operand = &step_operands(check->plan, step)[i];
         bool *covered = &tenancy->covered[step->first_operand + i];
-        *covered = *covered || is_held(tenancy, operand->buffer, operand->address, until);
+        if (!*covered && operand->access & access) {
+            *covered = is_held(tenancy, operand->buffer, operand->address, until);
+        }
     }
 }
 
@@ -93,6 +97,25 @@ static void report_uncovered(Tenancy *tenancy, StepId id) {
             step_fault(check, id, "uses '%s' at %s, but no placement has it there then",
                        check_buffer(check, operand->buffer)->name,
                        check_address_name(check, operand->address));
+        }
+    }
+}
+
+static void check_proved_sizes(Check *check, Region *scratch) {
+    const Plan *plan = check->plan;
+    Bytes *used = NEW_ARRAY(scratch, Bytes, check->graph->pools.count);
+    for (uint32_t i = 0; i < plan->placements.count; i++) {
+        Address address = plan->placements.items[i].address;
+        used[address.pool] =
+            max_u64(used[address.pool], address.offset + plan->placements.items[i].size);
+    }
+    for (PoolId id = 0; id < check->graph->pools.count; id++) {
+        const Pool *pool = &check->graph->pools.items[id];
+        const PoolUse *use = &plan->pools[id];
+        if ((use->proved_least ? use->size : use->lower_bound) > used[id]) {
+            diag_error(check->diag, pool->position,
+                       "pool '%s' is said to need more than the %" PRIu64 " bytes that are used",
+                       pool->name, used[id]);
         }
     }
 }
@@ -116,14 +139,15 @@ void check_placements(Check *check, Region *scratch) {
     for (StepId id = 0; id < plan->steps.count; id++) {
         bool leads = step_leads(check_step(check, id));
         if (leads) {
-            cover_operands(&tenancy, id); /* what it reads may be painted over next */
+            cover_operands(&tenancy, id, ACCESS_READ); /* what it reads may be painted over next */
         }
         for (; arrivals->key == id + 1; arrivals++) {
             move_in(&tenancy, arrivals->id);
         }
         if (leads) {
-            cover_operands(&tenancy, id);
+            cover_operands(&tenancy, id, ACCESS_UPDATE);
             report_uncovered(&tenancy, id);
         }
     }
+    check_proved_sizes(check, scratch);
 }

@@ -2,6 +2,7 @@
 
 #include "model/report.h"
 #include "verify/check.h"
+#include "verify/timeline.h"
 
 static void cut(Region *scratch, CutVec *cuts, Extent extent) {
     VEC_PUSH(scratch, cuts, extent.start);
@@ -48,36 +49,41 @@ void map_memory(Check *check, Region *scratch) {
     const Plan *plan = check->plan;
     check->layout = layout_new(check->region, plan);
     check->grid = cut_memory(check, scratch);
+    check->homes = NEW_ARRAY(check->region, Cells, check->graph->buffers.count);
+    for (BufferId id = 0; id < check->graph->buffers.count; id++) {
+        Operand at_home = {id, ACCESS_READ, home_address(plan, id)};
+        check->homes[id] = grid_cells(&check->grid, layout_footprint(&check->layout, &at_home));
+    }
     check->footprints = NEW_ARRAY(check->region, Cells, plan->operands.count);
     for (uint32_t i = 0; i < plan->operands.count; i++) {
-        Extent footprint = layout_footprint(&check->layout, &plan->operands.items[i]);
-        check->footprints[i] = grid_cells(&check->grid, footprint);
+        const Operand *operand = &plan->operands.items[i];
+        check->footprints[i] =
+            check_cells(check, operand->buffer, layout_footprint(&check->layout, operand));
+    }
+}
+
+static void check_timeline(Check *check, Region *scratch) {
+    (void)scratch;
+    if (check->graph->timeline) {
+        verify_timeline(check->plan, check->diag);
     }
 }
 
 typedef void Stage(Check *check, Region *scratch);
 
 /* The first stage that fails is the last to run, so that one mistake is not told many ways. */
-static Stage *const STAGES[] = {check_shape,    check_storage,    map_memory,
-                                check_operands, check_bytes,      check_order,
-                                check_timing,   check_placements, check_links};
+static Stage *const STAGES[] = {check_shape, check_storage, map_memory,   check_operands,
+                                check_bytes, check_order,   check_timing, check_placements,
+                                check_links, check_timeline};
 
-static bool run_stages(const Plan *plan, Diag *diag, size_t count) {
+bool verify_plan(const Plan *plan, Diag *diag) {
     uint32_t errors = diag->error_count;
     Check check = {.region = region_new(), .plan = plan, .graph = plan->graph, .diag = diag};
-    for (size_t i = 0; i < count && diag->error_count == errors; i++) {
+    for (size_t i = 0; i < COUNT_OF(STAGES) && diag->error_count == errors; i++) {
         Region *scratch = region_new();
         STAGES[i](&check, scratch);
         region_free(scratch);
     }
     region_free(check.region);
     return diag->error_count == errors;
-}
-
-bool verify_plan(const Plan *plan, Diag *diag) {
-    return run_stages(plan, diag, COUNT_OF(STAGES));
-}
-
-bool verify_shape(const Plan *plan, Diag *diag) {
-    return run_stages(plan, diag, 1);
 }

@@ -10,7 +10,4 @@
 /* The plan has been through plan_link_ops. False after errors. */
 bool verify_plan(const Plan *plan, Diag *diag);
 
-/* Only its first check: every index is in range, and each part of each op is called once. */
-bool verify_shape(const Plan *plan, Diag *diag);
-
 #endif

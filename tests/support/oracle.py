@@ -19,7 +19,8 @@ class Replay:
                       if step.get("kind") != "join" and step.get("part", 0) == 0]
 
     def op_of(self, step):
-        return self.ops[step.get("op", step["name"])] if step.get("kind") in (None, "reload") else None
+        runs_op = step.get("kind") in (None, "reload")
+        return self.ops[step.get("op", step["name"])] if runs_op else None
 
     def whole_name(self, step):
         """The name that `ops` and `edges` have for it."""
@@ -120,10 +121,12 @@ class Replay:
                 set().union(*map(self.footprint, some)) for some in (operands, written)]
         pairs = {(first, second) for first, second in combinations(uses, 2)
                  if uses[first][0] & uses[second][1] or uses[first][1] & uses[second][0]}
-        return pairs | {(first, op["name"]) for op in self.ops.values() for first in op.get("after", [])}
+        return pairs | {(first, name) for name, op in self.ops.items()
+                        for first in op.get("after", [])}
 
     def unit_pairs(self):
-        on_units = [step for step in self.steps if not step.get("unit", "worker").startswith("worker")]
+        units = {unit["name"] for unit in self.graph.get("units", [])}
+        on_units = [step for step in self.steps if step.get("unit") in units]
         return [(first, second) for first, second in combinations(on_units, 2)
                 if first["unit"] == second["unit"]]
 

@@ -104,7 +104,7 @@ class Builder:
     def can_split(self, op):
         """No part may write what another touches."""
         return not any(
-            self.clashes(written, touched(op)) or self.storage[written].overlaps(self.storage[other])
+            self.clashes(written, [other]) or self.storage[written].overlaps(self.storage[other])
             for written in op["writes"] for other in touched(op) if other != written)
 
     def add_in_place(self, op):
