@@ -8,7 +8,7 @@
 #error "audio was generated for another version of the schedc runtime"
 #endif
 
-#define AUDIO_LAYOUT 0xe6a536a8
+#define AUDIO_LAYOUT 0x9ebe26bf
 
 #ifdef __cplusplus
 extern "C" {
@@ -41,7 +41,7 @@ typedef struct {
     uint32_t words[11];
     SCHEDC_GAP(after_words)
 #ifdef SCHEDC_CHECK
-    unsigned char staging[1];
+    SCHEDC_ALIGNED(8) unsigned char staging[2696];
 #endif
 #ifdef AUDIO_EXTERNAL_POOLS
     void *pools[AUDIO_POOLS];

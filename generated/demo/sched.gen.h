@@ -8,7 +8,7 @@
 #error "demo was generated for another version of the schedc runtime"
 #endif
 
-#define DEMO_LAYOUT 0xf7eabc92
+#define DEMO_LAYOUT 0x7f1c4532
 
 #ifdef __cplusplus
 extern "C" {
@@ -40,7 +40,7 @@ typedef struct {
     uint32_t words[6];
     SCHEDC_GAP(after_words)
 #ifdef SCHEDC_CHECK
-    unsigned char staging[1];
+    SCHEDC_ALIGNED(8) unsigned char staging[656];
 #endif
 #ifdef DEMO_EXTERNAL_POOLS
     void *pools[DEMO_POOLS];
