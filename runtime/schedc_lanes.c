@@ -71,7 +71,8 @@ static bool advance(const Track *track, uint32_t lane, uint32_t *lanes_left) {
         --*lanes_left;
         SCHEDC_STORE(progress, track->lap + track->schedule->step_count + 1, SEQ_CST);
     } else if (SCHEDC_HAS_HELPERS) {
-        SCHEDC_STORE(progress, SCHEDC_LOAD(progress, RELAXED), SEQ_CST);
+        uint32_t posted = SCHEDC_LOAD(progress, RELAXED);
+        SCHEDC_STORE(progress, posted, SEQ_CST);
     }
     schedc_notify(track->self->team);
     return true;

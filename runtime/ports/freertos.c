@@ -10,6 +10,10 @@
 
 #include "../schedc_port.h"
 
+#if !SCHEDC_HAS_HELPERS
+#error "SCHEDC_ONE_WORKER goes with ports/baremetal.c"
+#endif
+
 #ifndef SCHEDC_IN_INTERRUPT
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
 #define SCHEDC_IN_INTERRUPT() (active_exception() != 0)

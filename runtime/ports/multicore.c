@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+#if !SCHEDC_HAS_HELPERS
+#error "SCHEDC_ONE_WORKER goes with ports/baremetal.c"
+#endif
+
 typedef struct {
     SchedcTeam team;
     SchedcWorker caller;

@@ -15,6 +15,10 @@
 #include "../schedc_port.h"
 #include "pthreads_pace.h"
 
+#if !SCHEDC_HAS_HELPERS
+#error "SCHEDC_ONE_WORKER goes with ports/baremetal.c"
+#endif
+
 enum {
     /* A worker spins for about as long as a wake-up would take, unless that keeps another worker
      * off its core. */

@@ -83,10 +83,22 @@ static void name_accessors(Tables *tables) {
     }
 }
 
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* With `includes`, the user's own headers would already have shown a clash. */
+static bool is_runtime_name(const char *fn) {
+    return starts_with(fn, "schedc_") || starts_with(fn, "Schedc") || starts_with(fn, "SCHEDC_") ||
+           strcmp(fn, "OpMetadata") == 0 || strcmp(fn, "RuntimeState") == 0 ||
+           strcmp(fn, "StaticSchedule") == 0;
+}
+
 static bool check_kernel_name(Tables *tables, uint32_t own_count, const char *fn, Position position,
                               Diag *diag) {
     uint32_t holder = names_find(&tables->symbols.taken, fn);
-    if (holder < own_count || strcmp(fn, "main") == 0) {
+    if (holder < own_count || strcmp(fn, "main") == 0 ||
+        (!tables->graph->has_includes && is_runtime_name(fn))) {
         diag_error(diag, position, "a kernel cannot be named '%s', which the program needs", fn);
         diag_note(diag, NO_POSITION, "give it another 'fn'");
         return false;
@@ -136,6 +148,27 @@ static void name_pools(Tables *tables) {
     }
 }
 
+/* A field cannot have the name of a macro of the runtime or of the generated header. */
+static const char *field_from(Region *region, const char *name) {
+    const char *field = identifier_from(region, name);
+    return starts_with(field, "SCHEDC_") ? region_printf(region, "%s_", field) : field;
+}
+
+static Symbols header_macros(const Tables *tables) {
+    static const char *const ENDINGS[] = {"GEN_H", "LAYOUT", "EXTERNAL_POOLS"};
+    Symbols macros = {.region = tables->region};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
+        symbols_claim(&macros,
+                      region_printf(tables->region, "%s_%s", tables->upper_prefix, ENDINGS[i]));
+    }
+    for (PoolId pool = 0; pool < tables->graph->pools.count; pool++) {
+        const char *macro = tables->bases.items[pool].macro;
+        symbols_claim(&macros, region_printf(tables->region, "%s_SIZE", macro));
+        symbols_claim(&macros, region_printf(tables->region, "%s_ALIGN", macro));
+    }
+    return macros;
+}
+
 static void name_caller_buffers(Tables *tables) {
     const Graph *graph = tables->graph;
     IdVec roots = {0};
@@ -144,8 +177,8 @@ static void name_caller_buffers(Tables *tables) {
             VEC_PUSH(tables->region, &roots, id);
         }
     }
-    const char **members =
-        public_words(tables, &(Symbols){.region = tables->region}, &roots, identifier_from);
+    Symbols scope = header_macros(tables);
+    const char **members = public_words(tables, &scope, &roots, field_from);
     for (uint32_t i = 0; i < roots.count; i++) {
         const Buffer *buffer = &graph->buffers.items[roots.items[i]];
         Base base = {.buffer = roots.items[i],
