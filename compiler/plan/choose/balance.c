@@ -1,10 +1,12 @@
 #include "plan/choose/balance.h"
 
+#include <math.h>
+
 #include "plan/choose/fastest.h"
 #include "plan/choose/levels.h"
 #include "plan/choose/offer.h"
 
-enum { MOST_PROBES = 8, MOST_OFFERS = 8, MARGIN_ROUNDS = 5 };
+enum { LEAST_PROBES = 4, MOST_PROBES = 10, PATIENCE = 3, MOST_OFFERS = 8, MARGIN_ROUNDS = 5 };
 
 /* Schedules with ever lower peaks, all of them fast enough. */
 typedef struct {
@@ -35,42 +37,49 @@ static bool probe(Descent *descent, Load limit, uint64_t steps) {
     return found;
 }
 
-/* The limit for a probe, `eighths` of the way from `low` to just under the lowest draft, in the
- * accounts that `mask` names. False if there is no room between them. */
-static bool limit_between(const Descent *descent, Load low, uint32_t mask, uint32_t eighths,
-                          Load *limit) {
+/* Where between the lowest draft and the highest limit that has failed the next probe goes. */
+typedef enum { AIM_LOWEST, AIM_BETWEEN, AIM_JUST_UNDER } Aim;
+
+static Bytes aim_between(Aim aim, Bytes low, Bytes high) {
+    Bytes middle = (Bytes)sqrt((double)low * (double)high);
+    return aim == AIM_LOWEST       ? low
+           : aim == AIM_JUST_UNDER ? high
+                                   : min_u64(max_u64(middle, low), high);
+}
+
+/* It lowers the accounts that `mask` names. False if none has room. */
+static bool find_limit(const Descent *descent, Load low, uint32_t mask, Aim aim, Load *limit) {
     bool has_room = false;
     *limit = lowest(descent)->peak;
     load_raise(limit, &descent->planner->lean.peak);
     for (uint32_t account = 0; account < ACCOUNT_LIMIT; account++) {
         Bytes high = lowest(descent)->peak.bytes[account];
         if ((mask >> account & 1) && high > low.bytes[account]) {
-            Bytes room = high - 1 - low.bytes[account];
-            limit->bytes[account] = high - 1 - room / 8 * (8 - eighths) - (eighths ? 0 : room % 8);
+            limit->bytes[account] = aim_between(aim, low.bytes[account], high - 1);
             has_room = true;
         }
     }
     return has_room;
 }
 
-/* Tries the least peak, then bisects. Peaks come in a few sizes, so once a probe has failed, every
- * other one asks for just the next size down; if that fails too, nothing lies between. */
+/* Tries the least peak, then bisects. Peaks often come in only a few sizes, so after some failures
+ * it asks for just the next size down; if that fails too, nothing lies between. */
 static void descend(Descent *descent, uint32_t mask, uint64_t steps) {
     Planner *planner = descent->planner;
     Load low = planner_lean(planner)->peak;
-    uint32_t probes = planner_passes(planner, 3, MOST_PROBES);
+    uint32_t probes = planner_passes(planner, LEAST_PROBES, MOST_PROBES);
     uint64_t end = descent->steps_spent + steps;
     uint32_t failures = 0;
     Load limit;
     for (uint32_t round = 0; round < probes; round++) {
-        uint32_t eighths = round == 0 ? 0 : failures == 3 ? 8 : 4;
-        if (!limit_between(descent, low, mask, eighths, &limit)) {
+        Aim aim = round == 0 ? AIM_LOWEST : failures == PATIENCE ? AIM_JUST_UNDER : AIM_BETWEEN;
+        if (!find_limit(descent, low, mask, aim, &limit)) {
             return;
         }
         uint64_t left = end - min_u64(end, descent->steps_spent);
         if (probe(descent, limit, left / (round == 0 ? 8 : 3))) {
-            failures -= eighths == 8;
-        } else if (eighths == 8) {
+            failures -= aim == AIM_JUST_UNDER;
+        } else if (aim == AIM_JUST_UNDER) {
             return;
         } else {
             failures++;
@@ -119,14 +128,14 @@ static Verdict offer_draft(Descent *descent, const Draft *draft, uint64_t steps)
     return verdict;
 }
 
-/* Places the lowest draft, then any others that could come out smaller than what it has. Returns
- * whether a plan that is fast enough fits. */
-static bool offer_drafts(Descent *descent) {
+/* Places the lowest draft, then any others from `first` on that could come out smaller than what it
+ * has. Returns whether a plan that is fast enough fits. */
+static bool offer_drafts(Descent *descent, uint32_t first) {
     Planner *planner = descent->planner;
     uint32_t offers = planner_passes(planner, 1, MOST_OFFERS);
     Budget budget = {planner->steps / 4};
     Bytes smallest = UNLIMITED;
-    for (uint32_t left = descent->drafts.count; left-- > 0 && offers > 0;) {
+    for (uint32_t left = descent->drafts.count; left-- > first && offers > 0;) {
         const Draft *draft = &descent->drafts.items[left];
         if (load_total(&draft->peak) >= smallest ||
             draft->schedule.makespan > time_allowed(descent->fastest)) {
@@ -144,27 +153,33 @@ static bool offer_drafts(Descent *descent) {
 }
 
 /* The live bytes fitted but their packing did not: lets the addresses add waits, and asks for an
- * ever larger margin, until something fits. */
-static void offer_with_margins(Descent *descent) {
+ * ever larger margin. If that gives a draft that fits, the descent starts again from it. */
+static bool restart_with_margin(Descent *descent) {
     Planner *planner = descent->planner;
-    Draft draft = *lowest(descent);
-    uint32_t rounds = planner_passes(planner, 1, MARGIN_ROUNDS);
+    Draft draft = descent->drafts.items[0];
+    uint32_t rounds = min_u32(planner_passes(planner, 1, MARGIN_ROUNDS), MARGIN_ROUNDS);
     uint64_t steps = planner->steps / 16;
     for (uint32_t round = 0; round < rounds; round++) {
         offer(planner, (Offer){&draft.schedule, REUSE_IN_ORDER, false, steps / 2});
         Squeeze squeeze = {draft.peak, planner->time_bound, draft.schedule.order, steps};
         for (uint32_t account = 0; account < planner->accounts.count; account++) {
             Bytes *bytes = &squeeze.limit.bytes[account];
-            uint32_t shift = 2 + min_u32(rounds - 1 - round, MARGIN_ROUNDS);
-            *bytes -= planner->limit.bytes[account] == UNLIMITED ? 0 : *bytes >> shift;
+            Bytes margin = divide_up(*bytes, UINT64_C(4) << rounds >> round);
+            *bytes -= planner->limit.bytes[account] == UNLIMITED ? 0 : margin;
         }
         load_raise(&squeeze.limit, &planner_lean(planner)->peak);
         draft = find_fastest_within(planner, squeeze, &descent->steps_spent);
-        if (draft.schedule.makespan >= shortlist_fastest(planner->shortlist) ||
-            offer_draft(descent, &draft, steps / 2).fits) {
-            return;
+        if (draft.schedule.makespan > time_allowed(shortlist_fastest(planner->shortlist))) {
+            return false;
+        }
+        if (offer_draft(descent, &draft, steps / 2).fits) {
+            *descent =
+                (Descent){.planner = planner, .fastest = shortlist_fastest(planner->shortlist)};
+            add_draft(descent, draft);
+            return true;
         }
     }
+    return false;
 }
 
 /* The fastest schedule whose live bytes are within the capacities. False if there is none. */
@@ -190,23 +205,32 @@ static bool start_descent(Descent *descent) {
     return true;
 }
 
+static void find_lower_drafts(Descent *descent, uint64_t steps) {
+    Planner *planner = descent->planner;
+    lower_peaks(descent, steps);
+    if (descent->drafts.count > 1 && lowest(descent)->schedule.makespan > planner->time_bound &&
+        planner_passes(planner, 0, 2) >= 2) {
+        Draft faster = polish(descent, lowest(descent), steps / 4);
+        if (faster.schedule.makespan < lowest(descent)->schedule.makespan) {
+            add_draft(descent, faster);
+        }
+    }
+}
+
 void offer_balanced(Planner *planner) {
     Descent descent = {.planner = planner, .fastest = UNLIMITED};
     if (!start_descent(&descent)) {
         return;
     }
-    lower_peaks(&descent, planner->steps / 2 - descent.steps_spent / 2);
-    if (descent.drafts.count > 1 && lowest(&descent)->schedule.makespan > planner->time_bound &&
-        planner_passes(planner, 0, 2) >= 2) {
-        Draft faster = polish(&descent, lowest(&descent), planner->steps / 8);
-        if (faster.schedule.makespan < lowest(&descent)->schedule.makespan) {
-            add_draft(&descent, faster);
-        }
+    find_lower_drafts(&descent, planner->steps / 2 - descent.steps_spent / 2);
+    if (offer_drafts(&descent, 0) ||
+        (descent.drafts.count > 1 &&
+         offer_draft(&descent, &descent.drafts.items[0], planner->steps / 16).fits)) {
+        return;
     }
-    if (!offer_drafts(&descent)) {
-        Verdict verdict = offer_draft(&descent, &descent.drafts.items[0], planner->steps / 16);
-        if (!verdict.fits) {
-            offer_with_margins(&descent);
-        }
+    if (shortlist_fastest(planner->shortlist) > time_allowed(descent.fastest) &&
+        planner->shortlist->nearest_miss && restart_with_margin(&descent)) {
+        find_lower_drafts(&descent, planner->steps / 8);
+        offer_drafts(&descent, 1);
     }
 }

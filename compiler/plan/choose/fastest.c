@@ -74,29 +74,45 @@ Draft find_fastest(Planner *planner, uint64_t steps) {
     return draft;
 }
 
-/* List schedules that keep within the limit, the likeliest first, until one meets the goal. */
-static Schedule start_within(Region *scratch, Planner *planner, const Squeeze *squeeze,
-                             Budget *budget) {
+/* Where the critical path sets the pace it is the best guide to what runs first, and where the
+ * amount of work does, the lean order is. */
+static Schedule dispatch_within(Region *scratch, Planner *planner, const Squeeze *squeeze,
+                                Budget *budget) {
     const Net *net = &planner->net;
     MemoryGuard guard = {&planner->accounts, squeeze->limit, planner_lean(planner)->order};
-    Schedule best = dispatch(scratch, net, guard.safe_order, &guard);
-    budget_spend(budget, 10 * net_size(net));
-    if (best.makespan <= squeeze->goal || budget->left == 0) {
-        return best;
+    Schedule best = {.makespan = UNLIMITED};
+    for (uint32_t tries = 0; tries < 2 && best.makespan > squeeze->goal; tries++) {
+        bool by_path = planner->prefers_critical_path != (tries == 1);
+        Schedule found = dispatch(
+            scratch, net, by_path ? critical_first(scratch, net) : guard.safe_order, &guard);
+        budget_spend(budget, 10 * net_size(net));
+        if (found.makespan < best.makespan) {
+            best = found;
+            planner->prefers_critical_path = by_path;
+        }
+        if (budget->left == 0 && planner->has_tried_both) {
+            return best;
+        }
+        planner->has_tried_both |= tries == 1;
     }
-    keep_faster(&best, dispatch(scratch, net, squeeze->guide, &guard));
-    TaskId *repaired = COPY_ARRAY(scratch, squeeze->guide, net->count);
-    Budget share = {budget->left / 8};
-    budget->left -= share.left;
-    if (best.makespan > squeeze->goal &&
-        order_repair(net, guard.accounts, repaired, guard.limit, &share) == REPAIR_DONE) {
-        guard.safe_order = repaired;
-        keep_faster(&best, replay_order(scratch, net, guard.accounts, guard.limit, repaired));
-        keep_faster(&best, dispatch(scratch, net, repaired, &guard));
-    }
-    budget->left += share.left;
-    budget_spend(budget, 25 * net_size(net));
     return best;
+}
+
+/* The guide may hold the gains of earlier searches, which a repair keeps. */
+static void follow_guide(Region *scratch, const Planner *planner, const Squeeze *squeeze,
+                         Budget *budget, Schedule *best) {
+    const Net *net = &planner->net;
+    TaskId *order = COPY_ARRAY(scratch, squeeze->guide, net->count);
+    MemoryGuard guard = {&planner->accounts, squeeze->limit, order};
+    Budget share = budget_split(budget, budget->left / 8);
+    if (order_repair(net, guard.accounts, order, guard.limit, &share) == REPAIR_DONE) {
+        keep_faster(best, replay_order(scratch, net, guard.accounts, guard.limit, order));
+    } else {
+        guard.safe_order = planner->lean.order;
+    }
+    keep_faster(best, dispatch(scratch, net, order, &guard));
+    budget->left += share.left;
+    budget_spend(budget, 15 * net_size(net));
 }
 
 Draft find_fastest_within(Planner *planner, Squeeze squeeze, uint64_t *steps_spent) {
@@ -107,7 +123,10 @@ Draft find_fastest_within(Planner *planner, Squeeze squeeze, uint64_t *steps_spe
     if (planner->options->keep_order) {
         best = replay_order(scratch, net, &planner->accounts, squeeze.limit, squeeze.guide);
     } else {
-        best = start_within(scratch, planner, &squeeze, &budget);
+        best = dispatch_within(scratch, planner, &squeeze, &budget);
+        if (best.makespan > squeeze.goal && budget.left > 15 * net_size(net)) {
+            follow_guide(scratch, planner, &squeeze, &budget, &best);
+        }
         Annealing annealing = {net, &planner->accounts, squeeze.limit, squeeze.goal,
                                planner->seed++};
         anneal(&annealing, &best, &budget);

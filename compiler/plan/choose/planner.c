@@ -48,10 +48,21 @@ void planner_set_pools(Planner *planner, const PoolId *pools, bool limited) {
     Accounts *accounts = &planner->accounts;
     *accounts = accounts_new(planner->region, planner->flow, pools, planner->overwrites);
     planner->lean = (LeanOrder){0};
-    planner->limit = limited ? accounts_load(accounts, planner->capacities) : NO_LIMIT;
-    for (uint32_t account = accounts->count; account < ACCOUNT_LIMIT; account++) {
-        planner->limit.bytes[account] = UNLIMITED;
+    planner->limit = limited ? planner_limit(planner, planner->capacities) : NO_LIMIT;
+}
+
+Load planner_limit(const Planner *planner, const Bytes *sizes) {
+    const Accounts *accounts = &planner->accounts;
+    Region *scratch = region_new();
+    Bytes *loads = COPY_ARRAY(scratch, sizes, planner->flow->graph->pools.count);
+    for (PoolId pool = 0; !planner->has_pool_choices && pool < planner->flow->graph->pools.count;
+         pool++) {
+        Bytes padded = saturating_add(sizes[pool], planner->bounds[pool].padding);
+        loads[pool] = padded == UNLIMITED ? padded : align_down(padded, accounts->granules[pool]);
     }
+    Load limit = accounts_load(accounts, loads);
+    region_free(scratch);
+    return limit;
 }
 
 Load planner_floor(const Planner *planner) {

@@ -25,6 +25,9 @@ typedef struct {
     Load limit;     /* the capacities, as the accounts see them */
     LeanOrder lean; /* its order is NULL until planner_lean finds it */
     uint64_t lean_steps;
+
+    /* Which of two ways to list-schedule within a limit did better last time. */
+    bool prefers_critical_path, has_tried_both;
 } Planner;
 
 Planner *planner_new(Region *region, const Flow *flow, const Options *options,
@@ -32,6 +35,9 @@ Planner *planner_new(Region *region, const Flow *flow, const Options *options,
 
 /* Counts each group in the given pool from now on. Capacities limit the accounts if `limited`. */
 void planner_set_pools(Planner *planner, const PoolId *pools, bool limited);
+
+/* The most that the accounts can show in pools of these sizes. */
+Load planner_limit(const Planner *planner, const Bytes *sizes);
 
 /* The order of least peak, or the listed one if that must be kept. Raises the pools' bounds. */
 const LeanOrder *planner_lean(Planner *planner);

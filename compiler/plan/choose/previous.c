@@ -76,8 +76,7 @@ static Schedule old_schedule(const Follower *follower, Insertion insertion) {
     }
     TaskId *order = merge_orders(follower, insertion);
     if (!planner->has_pool_choices) {
-        order_repair(net, &planner->accounts, order,
-                     accounts_load(&planner->accounts, follower->ceilings),
+        order_repair(net, &planner->accounts, order, planner_limit(planner, follower->ceilings),
                      &(Budget){planner->steps / 16});
     }
     bool priorities_rule = net->has_priorities && planner->options->objective != OBJECTIVE_PEAK;

@@ -28,7 +28,7 @@ typedef struct {
 
 /* The slowest that still counts as fast enough: within 2%. */
 static inline Cycles time_allowed(Cycles fastest) {
-    return fastest + fastest / 50;
+    return saturating_add(fastest, fastest / 50);
 }
 
 /* The list frees the candidate, at once if it has no use for it. */

@@ -54,8 +54,7 @@ static void try_another_order(Contest *contest, uint32_t round) {
     for (uint32_t account = 0; round % 2 == 0 && account < planner->accounts.count; account++) {
         limit.bytes[account] += waste / planner->accounts.count;
     }
-    Budget share = {contest->budget.left / 8};
-    contest->budget.left -= share.left;
+    Budget share = budget_split(&contest->budget, contest->budget.left / 8);
     RepairOutcome outcome = order_repair(&planner->net, &planner->accounts, order, limit, &share);
     contest->budget.left += share.left;
     if (outcome == REPAIR_DONE) {

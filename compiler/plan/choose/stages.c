@@ -18,7 +18,7 @@ static void offer_faster_at_same_size(Planner *planner, const Candidate *smalles
     for (PoolId pool = 0; pool < pool_count; pool++) {
         planner->capacities[pool] = smallest->layout.pools[pool].size;
     }
-    planner->limit = accounts_load(&planner->accounts, planner->capacities);
+    planner->limit = planner_limit(planner, planner->capacities);
     planner->steps /= 2;
     offer_balanced(planner);
     planner->steps *= 2;

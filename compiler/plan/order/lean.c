@@ -42,8 +42,7 @@ static void try_seeds(Leaner *leaner) {
 /* Repairs the best order, spending at most `allowance`. */
 static RepairOutcome try_limit(Leaner *leaner, Load limit, Budget *budget, uint64_t allowance) {
     const LeanRequest *request = leaner->request;
-    Budget share = {min_u64(allowance, budget->left)};
-    budget->left -= share.left;
+    Budget share = budget_split(budget, allowance);
     memcpy(leaner->trial, leaner->best.order, request->net->count * sizeof(TaskId));
     RepairOutcome outcome =
         order_repair(request->net, request->accounts, leaner->trial, limit, &share);
@@ -84,13 +83,11 @@ static void search_exactly(Leaner *leaner, uint64_t steps) {
     uint32_t count = request->accounts->count;
     Budget budget = {steps};
     if (count > 1 && !load_within(&leaner->best.peak, &request->limit)) {
-        leaner->best.cannot_fit |=
-            try_limit(leaner, request->limit, &budget, steps / 2) == REPAIR_IMPOSSIBLE;
+        try_limit(leaner, request->limit, &budget, steps / 2);
     }
     leaner->settled = true;
     for (uint32_t account = 0; account < count; account++) {
-        Budget share = {budget.left / (count - account)};
-        budget.left -= share.left;
+        Budget share = budget_split(&budget, budget.left / (count - account));
         leaner->settled &= lower_account(leaner, account, leaner->best.peak, &share);
         budget.left += share.left;
     }
@@ -105,15 +102,16 @@ LeanOrder find_lean_order(Region *region, const LeanRequest *request) {
                      .trial = NEW_ARRAY(scratch, TaskId, net->count)};
     leaner.best.peak = order_peak(request->accounts, leaner.best.order);
     try_seeds(&leaner);
-    search_exactly(&leaner, request->steps / 4);
+    search_exactly(&leaner, request->steps / 3);
     if (!is_at_floor(&leaner) && (!leaner.settled || request->accounts->count > 1)) {
-        uint64_t steps = min_u64(request->steps / 2, 200 * net_size(net) * net_size(net));
+        uint64_t steps = min_u64(request->steps / 5 * 2, 200 * net_size(net) * net_size(net));
         order_smooth(net, request->accounts, leaner.best.order, request->limit,
                      leaner.settled ? steps / 8 : steps, 1);
-        leaner.best.peak = order_peak(request->accounts, leaner.best.order);
-        search_exactly(&leaner, request->steps / 4);
+        Load peak = order_peak(request->accounts, leaner.best.order);
+        bool is_lower = peak_is_lower(&peak, &leaner.best.peak, &request->limit);
+        leaner.best.peak = peak;
+        search_exactly(&leaner, is_lower ? request->steps / 8 : 0);
     }
-    leaner.best.cannot_fit |= !load_within(&leaner.best.floor, &request->limit);
     region_free(scratch);
     return leaner.best;
 }

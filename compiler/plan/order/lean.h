@@ -15,8 +15,7 @@ typedef struct {
 typedef struct {
     TaskId *order;
     Load peak;
-    Load floor;      /* the request's, raised by what the search proved */
-    bool cannot_fit; /* it proved that no order is within the limit */
+    Load floor; /* the request's, raised by what the search proved */
 } LeanOrder;
 
 /* Keeps the listed order unless it finds a lower one. */

@@ -64,6 +64,13 @@ static inline void budget_spend(Budget *budget, uint64_t steps) {
     budget->left -= min_u64(budget->left, steps);
 }
 
+/* Takes up to `steps` for one job. Add back what the job leaves. */
+static inline Budget budget_split(Budget *budget, uint64_t steps) {
+    Budget share = {min_u64(steps, budget->left)};
+    budget->left -= share.left;
+    return share;
+}
+
 /* When the results of some tasks can be used. Only one worker can have them sooner than others. */
 typedef struct {
     Cycles end;       /* on a unit */

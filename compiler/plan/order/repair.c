@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "plan/order/schedule.h"
 
-enum { FIRST_RADIUS = 6, WORD_BITS = 64, FIRST_TABLE_SIZE = 256 };
+enum { FIRST_RADIUS = 6, WORD_BITS = 64, FIRST_TABLE_SIZE = 256, CHAIN_LIMIT = 16 };
 
 /* The hashes of the sets of finished tasks that have been reached. 0 marks an empty slot. */
 typedef struct {
@@ -15,14 +15,17 @@ typedef struct {
     uint32_t chosen;   /* slot */
     uint32_t furthest; /* the highest slot finished, counting `chosen` */
     bool forced;       /* no other choice here needs to be tried */
+    bool continues;    /* the task was made ready by the one before */
+    Load before;
 } Frame;
 
 /* The places from `lower` up to `upper`. Slots count from `lower`. */
 typedef struct {
     Region *region;
     uint32_t lower, upper;
-    uint32_t *waits; /* by slot */
-    uint64_t *ready; /* a bit for each slot */
+    uint32_t *waits;    /* by slot */
+    uint32_t *freed_at; /* by slot: the depth at which it became ready */
+    uint64_t *ready;    /* a bit for each slot */
     Frame *frames;
     uint32_t depth;
     uint64_t hash;
@@ -99,6 +102,7 @@ static void release_successors(Repair *repair, Window *window, TaskId task, bool
         if (place < window->upper) {
             uint32_t slot = place - window->lower;
             if (undo ? window->waits[slot]++ == 0 : --window->waits[slot] == 0) {
+                window->freed_at[slot] = window->depth;
                 flip_ready(window, slot);
             }
         }
@@ -108,15 +112,33 @@ static void release_successors(Repair *repair, Window *window, TaskId task, bool
                      (window->upper - window->lower) / (8 * WORD_BITS));
 }
 
+/* A chain of tasks that ends with no more live than at any point in it is as harmless as one such
+ * task, so nothing else need be tried in its place. */
+static void force_harmless_chain(Window *window, const Load *live) {
+    for (uint32_t depth = window->depth; depth-- > 0 && window->depth - depth <= CHAIN_LIMIT;) {
+        Frame *frame = &window->frames[depth];
+        if (!load_within(live, &frame->before)) {
+            return;
+        }
+        frame->forced = true;
+        if (!frame->continues) {
+            return;
+        }
+    }
+}
+
 static void take(Repair *repair, Window *window, uint32_t slot, bool forced) {
     TaskId task = repair->order[window->lower + slot];
+    bool continues = window->depth > 0 && window->freed_at[slot] == window->depth;
     uint32_t furthest = window->depth ? window->frames[window->depth - 1].furthest : 0;
-    window->frames[window->depth++] = (Frame){slot, max_u32(furthest, slot), forced};
+    window->frames[window->depth++] =
+        (Frame){slot, max_u32(furthest, slot), forced, continues, repair->ledger.live};
     window->hash ^= slot_hash(slot);
     flip_ready(window, slot);
     release_successors(repair, window, task, false);
     ledger_start(&repair->ledger, task);
     ledger_end(&repair->ledger, task);
+    force_harmless_chain(window, &repair->ledger.live);
 }
 
 static Frame take_back(Repair *repair, Window *window) {
@@ -207,6 +229,7 @@ static Window open_window(Repair *repair, uint32_t lower, uint32_t upper) {
                      .lower = lower,
                      .upper = upper,
                      .waits = NEW_ARRAY(region, uint32_t, size),
+                     .freed_at = NEW_ARRAY(region, uint32_t, size),
                      .ready = NEW_ARRAY(region, uint64_t, size / WORD_BITS + 1),
                      .frames = NEW_ARRAY(region, Frame, size)};
     const Lists *before = &repair->net->before;
@@ -234,9 +257,14 @@ static void adopt(Repair *repair, const Window *window) {
     repair->done = window->lower + window->depth;
 }
 
+/* Windows that are a fair part of the graph cost nearly as much as the whole, and prove nothing. */
+static uint32_t wider(uint32_t radius, uint32_t count) {
+    return radius >= 8 * FIRST_RADIUS && radius > count / 16 ? count : 2 * radius;
+}
+
 static RepairOutcome get_past(Repair *repair, uint32_t trouble) {
     uint32_t count = repair->net->count;
-    for (uint32_t radius = FIRST_RADIUS;; radius *= 2) {
+    for (uint32_t radius = FIRST_RADIUS;; radius = wider(radius, count)) {
         Window window = open_window(repair, trouble - min_u32(trouble, radius),
                                     min_u32(count, trouble + radius));
         bool found = explore(repair, &window, trouble);
