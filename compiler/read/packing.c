@@ -170,6 +170,24 @@ static bool read_buffer(const RowReader *reader, PackingBuffer *buffer) {
     return check_alignment(reader, buffer) && read_gaps(reader, buffer);
 }
 
+/* A spreadsheet's last row of sums would pass for a large buffer. */
+static bool check_not_totals(const PackingBuffer *buffers, uint32_t count, Diag *diag) {
+    if (count < 3 || !strcasestr(buffers[count - 1].id, "total")) {
+        return true;
+    }
+    Bytes sum = 0;
+    for (uint32_t id = 0; id + 1 < count; id++) {
+        sum += buffers[id].size;
+    }
+    if (sum != buffers[count - 1].size) {
+        return true;
+    }
+    diag_error(diag, buffers[count - 1].position,
+               "'%s' looks like a row of totals; remove it, or rename it if it is a buffer",
+               buffers[count - 1].id);
+    return false;
+}
+
 const Packing *read_packing(Region *region, const Source *source, Diag *diag) {
     const CsvTable *table = read_csv(region, source, COLUMNS, COUNT_OF(COLUMNS), diag);
     if (!table) {
@@ -183,5 +201,5 @@ const Packing *read_packing(Region *region, const Source *source, Diag *diag) {
     }
     Packing *packing = NEW(region, Packing);
     *packing = (Packing){source, buffers, table->row_count};
-    return sound ? packing : NULL;
+    return sound && check_not_totals(buffers, table->row_count, diag) ? packing : NULL;
 }

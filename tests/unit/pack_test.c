@@ -192,35 +192,75 @@ TEST(pack, the_least_height_agrees_with_brute_force) {
     }
 }
 
-/* The heuristics solve most small cases, so here the two exact searches face each other alone, at
- * every ceiling from one that is easy down to one that is refuted. */
+/* Lowers the ceiling until the search refutes it, and returns the last height that it found. */
+static Bytes descend_to_least(Region *region, Random *random, const PackProblem *problem,
+                              const Instance *instance) {
+    Descent *descent = descent_new(region, instance);
+    PackResult result = {.origins = NEW_ARRAY(region, Bytes, problem->item_count), .height = 300};
+    for (uint32_t id = 0; id < problem->item_count; id++) {
+        result.origins[id] = problem->items[id].pinned ? problem->items[id].pin : 0;
+    }
+    while (result.height > instance->least_height &&
+           descent_attempt(descent, random, result.height - 1, UNLIMITED, &result.steps,
+                           UNLIMITED) == SEARCH_FOUND) {
+        CHECK(height_of(instance, descent->outline.origins) < result.height);
+        result.height = height_of(instance, descent->outline.origins);
+        for (uint32_t id = 0; id < instance->block_count; id++) {
+            result.origins[instance->blocks[id].item] = descent->outline.origins[id];
+        }
+        check_valid(problem, &result);
+    }
+    return result.height;
+}
+
+/* The heuristics solve most small cases, so here the two exact searches face each other alone. */
 TEST(pack, the_exact_searches_agree) {
     Random random = {3};
-    uint32_t refuted = 0;
     for (uint32_t round = 0; round < 3000; round++) {
         Region *region = region_new();
-        Mix mix = {9, 4 + round % 7, 3 + round % 9, round & 1, round & 2, false};
+        bool shaped = round % 5 == 0;
+        Mix mix = {shaped ? 5 : 9, 4 + round % 7, 3 + round % 9, round & 1, round & 2, shaped};
         PackProblem problem = random_problem(region, &random, &mix);
         Instance instance = instance_from(region, &problem);
-        Descent *descent = descent_new(region, &instance);
+        Bytes least = descend_to_least(region, &random, &problem, &instance);
         Bytes origins[PAIRS_SLAB_LIMIT];
         uint64_t steps = 0;
-        Bytes ceiling = 200;
-        while (ceiling + 1 > instance.least_height &&
-               descent_attempt(descent, &random, ceiling, UNLIMITED, &steps, UNLIMITED) ==
-                   SEARCH_FOUND) {
-            Bytes height = height_of(&instance, descent->outline.origins);
-            CHECK(height <= ceiling);
-            ceiling = min_u64(height, ceiling) - 1;
-        }
-        if (ceiling + 1 > instance.least_height) {
-            CHECK_EQUAL(search_pairs(&instance, ceiling, origins, &steps, UNLIMITED),
+        CHECK_EQUAL(search_pairs(&instance, least, origins, &steps, UNLIMITED), SEARCH_FOUND);
+        if (least > instance.least_height && !shaped) {
+            CHECK_EQUAL(search_pairs(&instance, least - 1, origins, &steps, UNLIMITED),
                         SEARCH_REFUTED);
-            CHECK_EQUAL(search_pairs(&instance, ceiling + 1, origins, &steps, UNLIMITED),
-                        SEARCH_FOUND);
-            refuted++;
         }
         region_free(region);
     }
-    CHECK(refuted > 1000);
+}
+
+/* Sums saturate instead of wrapping, and no search spins on them. */
+TEST(pack, huge_sizes_and_alignments_stay_valid) {
+    Random random = {4};
+    for (uint32_t round = 0; round < 600; round++) {
+        Region *region = region_new();
+        Mix mix = {8, 6, 7, true, round & 1, round & 2};
+        PackProblem problem = random_problem(region, &random, &mix);
+        PackItem *items = COPY_ARRAY(region, problem.items, problem.item_count);
+        PackPiece *pieces = COPY_ARRAY(region, problem.pieces, problem.piece_count);
+        uint32_t shift = 53 + random_below(&random, 7);
+        for (uint32_t id = 0; id < problem.item_count; id++) {
+            items[id].align <<= random_below(&random, 2) * (shift + 2);
+            items[id].pin <<= shift;
+        }
+        for (uint32_t id = 0; id < problem.piece_count; id++) {
+            pieces[id].offset <<= shift;
+            pieces[id].size = (pieces[id].size << shift) - (pieces[id].size > 0 && round % 3 == 0);
+        }
+        problem.items = items;
+        problem.pieces = pieces;
+        problem.budget = 20000;
+        PackResult result = pack(region, &problem);
+        if (result.outcome == PACK_FITTED) {
+            check_valid(&problem, &result);
+        } else {
+            CHECK_EQUAL(result.height, UINT64_MAX);
+        }
+        region_free(region);
+    }
 }

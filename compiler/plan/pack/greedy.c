@@ -4,7 +4,7 @@
 
 enum {
     WORK_PER_STEP = 3,
-    WORK_PER_SLAB = 400, /* what a pass may always spend, which keeps it near linear */
+    WORK_PER_SLAB = 200, /* what a pass may always spend, which keeps it near linear */
     WORK_AT_START = 1 << 21,
     MANY_BLOCKS = 10000
 };
@@ -26,6 +26,7 @@ static const Recipe RECIPES[] = {
 Greedy greedy_new(Packer *packer) {
     uint32_t count = packer->instance.block_count;
     return (Greedy){.packer = packer,
+                    .lowest_skyline = UINT64_MAX,
                     .order = NEW_ARRAY(packer->region, Keyed, count),
                     .origins = NEW_ARRAY(packer->region, Bytes, count)};
 }
@@ -99,7 +100,11 @@ static void run_skyline(Greedy *greedy) {
     if (instance->pinned_count == 0) {
         packer_offer(packer, greedy->origins);
     }
-    if (instance->pinned_count + instance->shaped_count == 0 || packer_is_content(packer)) {
+    Bytes height = height_of(instance, greedy->origins);
+    bool promising = height < greedy->lowest_skyline || instance->block_count < MANY_BLOCKS;
+    greedy->lowest_skyline = min_u64(greedy->lowest_skyline, height);
+    if (instance->pinned_count + instance->shaped_count == 0 || packer_is_content(packer) ||
+        (packer->best && !promising)) {
         return;
     }
     for (uint32_t id = 0; id < instance->block_count; id++) {

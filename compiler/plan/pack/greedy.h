@@ -11,6 +11,7 @@ typedef struct {
     Occupancy occupancy;
     Keyed *order;   /* of the blocks */
     Bytes *origins; /* by block, from the last pass */
+    Bytes lowest_skyline;
 } Greedy;
 
 Greedy greedy_new(Packer *packer);

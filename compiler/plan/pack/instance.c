@@ -69,17 +69,27 @@ static Keyed *sort_blocks(Region *scratch, const Block *blocks, uint32_t count, 
     return order;
 }
 
+/* A slab that continues the one before it joins it, so that more blocks are plain rectangles. */
+static void add_slab(Instance *instance, Block *block, const Slab *slab) {
+    Slab *last = block->slab_count > 0 ? &instance->slabs[instance->slab_count - 1] : NULL;
+    if (last && last->end == slab->first && last->offset == slab->offset &&
+        last->size == slab->size) {
+        last->end = slab->end;
+        return;
+    }
+    instance->slabs[instance->slab_count++] = *slab;
+    block->slab_count++;
+    if (!block->pinned) {
+        instance->grain = common_divisor(slab->offset, instance->grain);
+        instance->grain = common_divisor(block->align, instance->grain);
+    }
+}
+
 static void add_block(Instance *instance, Block block, const PackItem *item, const Slab *slabs) {
     block.first_slab = instance->slab_count;
-    for (uint32_t i = 0; i < item->piece_count; i++) {
-        const Slab *slab = &slabs[item->first_piece + i];
-        if (slab->end > 0) {
-            instance->slabs[instance->slab_count++] = *slab;
-            block.slab_count++;
-            if (!block.pinned) {
-                instance->grain = common_divisor(slab->offset, instance->grain);
-                instance->grain = common_divisor(block.align, instance->grain);
-            }
+    for (uint32_t id = item->first_piece; id < item->first_piece + item->piece_count; id++) {
+        if (slabs[id].end > 0) {
+            add_slab(instance, &block, &slabs[id]);
         }
     }
     instance->pinned_count += block.pinned;
