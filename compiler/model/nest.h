@@ -93,11 +93,13 @@ typedef struct {
     uint64_t traffic;             /* elements moved from or to memory in a run */
 } Route;
 
-/* Register blocking of the tables' PE kernel: `rows` by `width` results at once. */
+/* The inner loops of the tables' PE kernel: `rows` by `width` results in vector registers, or one
+ * result at a time. */
 typedef struct {
     LoopId lane_loop; /* NO_ID: no vector code */
     LoopId row_loop;  /* NO_ID: one row */
     int64_t rows, width;
+    LoopId dot_loop; /* without lanes, the reduction loop of integers to put last; or NO_ID */
 } Blocking;
 
 typedef struct {
@@ -204,6 +206,12 @@ static inline uint32_t graph_rounds(const Graph *graph) {
     return graph->nest ? graph->nest->rounds.count : 1;
 }
 
+/* In tables that run once, each op that stores results is given only the slice of the array that
+ * they fall in, so that it need not wait for the others. */
+static inline bool nest_slices_results(const Nest *nest) {
+    return nest->rounds.count == 1;
+}
+
 static inline uint32_t nest_results(const Nest *nest) {
     return nest->groups.count - 1;
 }
@@ -234,6 +242,11 @@ static inline int64_t design_steps(const Nest *nest, const Design *design, LoopI
 
 static inline Bytes window_bytes(const Nest *nest, const Design *design, uint32_t group) {
     return design->routes[group].cells * SCALAR_SIZES[nest_array(nest, group)->type];
+}
+
+/* The loop whose cells are side by side in the tables' windows, or NO_ID. */
+static inline LoopId blocking_fast_loop(const Blocking *blocking) {
+    return blocking->lane_loop != NO_ID ? blocking->lane_loop : blocking->dot_loop;
 }
 
 static inline bool route_flows(const Route *route) {

@@ -40,6 +40,20 @@ Interval subscript_values(const Statement *statement, const Subscript *subscript
     return values;
 }
 
+Subscript reference_element(const Statement *statement, uint32_t reference) {
+    const Array *array = statement_array(statement, reference);
+    Subscript element = {0};
+    for (uint32_t dimension = 0; dimension < array->rank; dimension++) {
+        const Subscript *subscript = &statement->references.items[reference].subscripts[dimension];
+        element.offset = element.offset * array->shape[dimension] + subscript->offset;
+        for (LoopId loop = 0; loop < statement->loops.count; loop++) {
+            element.factors[loop] =
+                element.factors[loop] * array->shape[dimension] + subscript->factors[loop];
+        }
+    }
+    return element;
+}
+
 bool references_are_uniform(const Reference *left, const Reference *right) {
     for (uint32_t dimension = 0; dimension < NEST_RANK_LIMIT; dimension++) {
         const Subscript *ours = &left->subscripts[dimension];

@@ -141,6 +141,9 @@ typedef struct {
 
 Interval subscript_values(const Statement *statement, const Subscript *subscript);
 
+/* The reference's place in its array, in elements. */
+Subscript reference_element(const Statement *statement, uint32_t reference);
+
 /* True when they name one array and differ only in their offsets. */
 bool references_are_uniform(const Reference *left, const Reference *right);
 

@@ -1,5 +1,7 @@
 """Loop nests: the tables' speed beside plain loops and OpenBLAS, and compile time and size.
 
+Usage: systolic.py [matmul] [compile] [slots] [others]
+
 Each kernel's time is the best of several runs in one process. OpenBLAS runs in a process of its
 own, since its idle threads spin; OPENBLAS_LIBS overrides how it is linked.
 """
@@ -55,9 +57,8 @@ def other_nests():
     square = dict.fromkeys("ijk", 256)
     yield "float matmul, 500³", product(500, False), ["ikj", "kij"]
     yield "int8 matmul, 256³", nest(square, narrow, "C[i][j] += A[i][k] * B[j][k]"), ["ijk", "ikj"]
-    yield "float min-plus, 256³", nest(
-        square, dict.fromkeys("ABC", [256, 256]), "C[i][j] = min(C[i][j], A[i][k] + B[k][j])", "float"
-    ), ["ikj", "kij"]
+    paths = {**product(256, False), "statement": "C[i][j] = min(C[i][j], A[i][k] + B[k][j])"}
+    yield "float min-plus, 256³", paths, ["ikj", "kij"]
     yield "float convolution, 64×56×56×32×3×3", nest(
         {"o": 64, "r": 56, "c": 56, "i": 32, "p": 3, "q": 3}, layer,
         "y[o][r][c] += w[o][i][p][q] * x[i][r + p][c + q]", "float",
@@ -134,7 +135,8 @@ def time_openblas(transposed):
     cores = [{"OPENBLAS_CORETYPE": core} for word, core in
              (("avx2", "Haswell"), ("avx512vl", "SkylakeX")) if word in features]
     try:
-        environments = ({**os.environ, "OPENBLAS_NUM_THREADS": "2", **core} for core in [{}, *cores])
+        usual = {**os.environ, "OPENBLAS_NUM_THREADS": "2"}
+        environments = ({**usual, **core} for core in [{}, *cores])
         return min(timings(source, "-O2", *libraries, environment=e)["blas"] for e in environments)
     except AssertionError:
         print("OpenBLAS is not installed; skipping it")
@@ -159,7 +161,8 @@ def matmul_rows():
         blas = time_openblas(transposed)
         for flags in FLAG_SETS:
             cells = speed_cells(product(SIZE, transposed), orders, flags)
-            yield "B[j][k]" if transposed else "B[k][j]", *cells, f"{1e3 * blas:.2f}" if blas else "-"
+            form = "B[j][k]" if transposed else "B[k][j]"
+            yield form, *cells, f"{1e3 * blas:.2f}" if blas else "-"
 
 
 def compile_rows():
@@ -181,18 +184,22 @@ def slot_rows():
         yield ", ".join(space), report["nest"]["rounds"], *depths, f"{gains['gain']:.2f}×"
 
 
-def main():
-    speeds = ["Flags", "Two workers, ms", "One thread, ms", "Best plain order, ms", "Speed-up"]
-    print_table([f"{SIZE}³ float", *speeds, "OpenBLAS, two threads, ms"], matmul_rows())
-    print_table(["1024³ design", "Compile, s", "Bytes of C", "Ops", "Rounds"], compile_rows())
-    print_table(["64³ space", "Rounds", "Depth, one slot", "Depth, two", "Gain in cycles"], slot_rows())
-    print_table(["Nest", *speeds], (
-        (label, *speed_cells(description, orders, flags))
-        for label, description, orders in other_nests() for flags in FLAG_SETS
-    ))
+def other_rows():
+    for label, description, orders in other_nests():
+        for flags in FLAG_SETS:
+            yield label, *speed_cells(description, orders, flags)
 
+
+SPEEDS = ["Flags", "Two workers, ms", "One thread, ms", "Best plain order, ms", "Speed-up"]
+TABLES = {
+    "matmul": ([f"{SIZE}³ float", *SPEEDS, "OpenBLAS, two threads, ms"], matmul_rows),
+    "compile": (["1024³ design", "Compile, s", "Bytes of C", "Ops", "Rounds"], compile_rows),
+    "slots": (["64³ space", "Rounds", "Depth, one slot", "Depth, two", "Gain"], slot_rows),
+    "others": (["Nest", *SPEEDS], other_rows),
+}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        main()
+        for heading, rows in map(TABLES.get, sys.argv[1:] or TABLES):
+            print_table(heading, rows())

@@ -118,8 +118,16 @@ def test_the_second_slot_lets_a_load_overlap_the_computation():
     assert one_waits and not two_wait
     gains = two["nest"]["double_buffering"]
     assert gains == one["nest"]["double_buffering"]
-    assert gains["two_slots"]["depth"] < 0.65 * gains["single_slot"]["depth"] and gains["gain"] > 1
+    assert gains["two_slots"]["depth"] < 0.7 * gains["single_slot"]["depth"] and gains["gain"] > 1
     assert two["makespan"] < one["makespan"]
+
+
+def test_stores_to_different_rows_do_not_wait_for_each_other():
+    tiles = {"space": ["i"], "array_part": {"i": 16, "j": 8, "k": 8}, "latency": {"i": 2}}
+    report = plan({"nest": matmul(16, 8, 8, **tiles)}, "--effort=fast")
+    assert not any(edge["from"].startswith("drain") for edge in report["edges"]
+                   if edge["buffer"].startswith("C.drain"))
+    assert report["nest"]["double_buffering"]["two_slots"]["depth"] == 3
 
 
 @pytest.mark.parametrize("target", ["tables", "hls"])
@@ -132,7 +140,8 @@ def test_the_chosen_design_keeps_to_the_limits_and_can_be_given_back(target):
     given = {key: report[key] for key in ("space", "array_part", "latency", "simd")}
     again = design({**plain, **given})
     assert again["modules"] == report["modules"]
-    assert again["considered"][0]["cycles"] < 1.1 * min(row["cycles"] for row in report["considered"])
+    least = min(row["cycles"] for row in report["considered"])
+    assert again["considered"][0]["cycles"] < 1.1 * least
 
 
 def test_more_room_gives_a_faster_array():

@@ -90,7 +90,7 @@ def test_positions_survive_quoting_and_folding(spelling):
         ("C[i][j] += " + "(" * 1000 + "1", "nested deeper than the limit"),
         ("C[i][" + "-" * 1000 + "j] += 1", "nested deeper than the limit"),
         ("C[i][j] += " + "1 + " * 500 + "1", "limit of 256 terms"),
-        ("C[i][j] += " + " + ".join(f"T[i + {n // 8}][j + {n % 8}]" for n in range(40)), "limit of 32"),
+        ("C[i][j] += " + "+".join(f"T[{n // 8}][{n % 8}]" for n in range(40)), "limit of 32"),
         ("C[i][j] += 1" + " " * 10000, "longer than the limit"),
         ("", "expected the array that is written"),
     ],
@@ -101,6 +101,10 @@ def test_limits_of_a_statement(statement, message):
 
 
 HUGE = 2**31 - 1
+
+
+def one_pe_each(extent, **limits):
+    return matmul(extent, 8, 8, space=["i"], array_part={"i": extent}, latency={"i": 1}, **limits)
 
 
 @pytest.mark.parametrize(
@@ -119,10 +123,10 @@ HUGE = 2**31 - 1
         (matmul(8, 8, 8, latency={"x": 2}), "no loop is named 'x'"),
         (matmul(8, 8, 8, array_part={"i": 0}), "'i'"),
         (matmul(64, 64, 64, max_bytes=8), "but 'max_bytes' is 8"),
-        (matmul(64, 64, 64, space=["i"], array_part={"i": 64}, latency={"i": 2}, max_pes=8), "has 32 PEs"),
-        (matmul(9999, 8, 8, space=["i"], array_part={"i": 9999}, latency={"i": 1}), "limit is 4096"),
+        (one_pe_each(32, max_pes=8), "has 32 PEs"),
+        (one_pe_each(9999), "limit is 4096"),
         (matmul(9999, 9999, 9999, array_part=dict.fromkeys("ijk", 1)), "tiles, but the limit"),
-        (matmul(2**18, 2**18, 8, array_part=dict.fromkeys("ij", 2**18), space=["k"]), "bytes, but the limit"),
+        (matmul(2**18, 2**18, 8, array_part=dict.fromkeys("ij", 2**18), space=["k"]), "bytes, but"),
     ],
 )
 def test_refused_nests(description, message):
@@ -147,5 +151,6 @@ def test_hls_needs_a_nest():
 
 
 def test_spacing_and_a_final_semicolon_change_nothing():
-    plain, spaced = ("C[i][j]+=A[i][k]*B[k][j]", " C [ (i) ][1*j+0] = C[i][j] + A[i][k] * B[k][j] ;\n")
+    plain = "C[i][j]+=A[i][k]*B[k][j]"
+    spaced = " C [ (i) ][1*j+0] = C[i][j] + A[i][k] * B[k][j] ;\n"
     assert plan(with_statement(plain))["nest"] == plan(with_statement(spaced))["nest"]

@@ -26,7 +26,9 @@ def spaces(loops):
 def test_six_matmul_designs_with_dividing_and_ragged_tiles(check):
     tiles = {"array_part": {"i": 8, "j": 8, "k": 4}, "latency": {"i": 4, "j": 4}, "simd": 2}
     sizes = [(16, 16, 8), (11, 13, 9)]
-    reports = check([matmul(*size, space=space, **tiles) for size in sizes for space in spaces("ijk")])
+    reports = check(
+        [matmul(*size, space=space, **tiles) for size in sizes for space in spaces("ijk")]
+    )
     assert reports[0]["space_choices"] == spaces("ijk")
 
 
@@ -53,15 +55,18 @@ def test_random_nests(check, seed):
 
 
 @pytest.mark.threads
-@pytest.mark.parametrize("options", [["--mode=dataflow"], ["--mode=levels"], ["--mode=lanes", "--workers=2", "--replan"]])
+@pytest.mark.parametrize(
+    "options", [["--mode=dataflow"], ["--mode=levels"], ["--mode=lanes", "--workers=2", "--replan"]]
+)
 def test_tables_that_repeat_keep_windows_from_round_to_round(options):
-    small = {"space": ["i", "j"], "array_part": {"i": 2, "j": 2, "k": 1}, "latency": {"i": 1, "j": 1}}
+    small = {"array_part": {"i": 2, "j": 2, "k": 1}, "latency": {"i": 1, "j": 1}}
+    prefix_sum = nest({"i": 1001}, {"s": [1002]}, "s[i + 1] += s[i]")
     reports = check_tables(
         [
-            matmul(3, 3, 331, **small),
-            matmul(3, 401, 1, **small),
-            matmul(5, 3, 1201, **{**small, "space": ["i", "k"]}),
-            nest({"i": 1001}, {"s": [1002]}, "s[i + 1] += s[i]", array_part={"i": 2}, latency={"i": 1}),
+            matmul(3, 3, 331, space=["i", "j"], **small),
+            matmul(3, 401, 1, space=["i", "j"], **small),
+            matmul(5, 3, 1201, space=["i", "k"], **small),
+            {**prefix_sum, "array_part": {"i": 2}, "latency": {"i": 1}},
         ],
         options,
     )
@@ -85,7 +90,8 @@ def test_vector_kernels_and_their_plain_loops(flags, cc):
             matmul(37, 45, 9, element="float"),
             matmul(32, 64, 9, element="uint8_t"),
             convolution(8, 5, 30, 3, element="double"),
-            nest(loops, narrow, "C[i][j] += (A[i][k] - 7) * B[k][j]"),
+            nest(loops, narrow, "C[i][j] += (A[i][k] - 7) * B[k][j]", array_part={"k": 5}),
+            nest(loops, narrow, "C[i][j] += (A[i][k] - 7) * B[k][j]", array_part={"k": 16}),
             nest(loops, mixed, "C[i][j] -= -B[k][j] / 0.5f * A[i][k]"),
             nest(loops, narrow, "C[i][j] = max(C[i][j], min(abs(A[i][k] - B[k][j]), 200))"),
             nest(loops, mixed, "C[i][j] = min(C[i][j], max(abs(B[k][j]), 1) + A[i][k])"),
@@ -98,13 +104,14 @@ def test_vector_kernels_and_their_plain_loops(flags, cc):
 def test_tables_add_reals_in_the_order_of_the_loops():
     design = {"element": "float", "array_part": {"o": 4, "r": 2, "c": 8, "i": 3}, "simd": 2}
     designs = [convolution(5, 3, 9, 7, space=list(space), **design) for space in ("c", "oc", "ri")]
-    terms = {"loops": {"i": 9, "k": 40}, "arrays": {"A": [9, 40], "y": [9]}, "element": "float"}
-    designs.append(nest(**terms, statement="y[i] = y[i] / 2 + A[i][k]", space=["k"], latency={"k": 7}))
+    decay = nest({"i": 9, "k": 40}, {"A": [9, 40], "y": [9]}, "y[i] = y[i] / 2 + A[i][k]", "float")
+    designs.append({**decay, "space": ["k"], "latency": {"k": 7}})
     check_tables(designs, rounding=True)
 
 
 def test_integers_wrap_and_divide_as_in_c():
-    types = {"a": ("int8_t", [40]), "b": ("uint32_t", [40]), "c": ("int64_t", [40]), "s": ("int16_t", [])}
+    types = {"a": ("int8_t", [40]), "b": ("uint32_t", [40]), "c": ("int64_t", [40])}
+    types["s"] = ("int16_t", [])
     statements = [
         "c[i] = a[i] * a[i] * 0x7fffffff / 3",
         "c[i] -= b[i] - a[i]",

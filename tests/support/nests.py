@@ -174,7 +174,8 @@ def hls_call(index, description):
 
 
 def build_hls(source, *flags, compiler="c++"):
-    run(compiler, "-std=c++14", *STRICT, "-Wno-unknown-pragmas", "-pthread", *flags, source, "-osim")
+    warnings = [*STRICT, "-Wno-unknown-pragmas"]
+    run(compiler, "-std=c++14", *warnings, "-pthread", *flags, source, "-osim")
     return Path("sim").resolve()
 
 
@@ -193,6 +194,7 @@ def check_hls(descriptions, flags=(), compiler="c++"):
     for index, report in enumerate(reports):
         *read, written = map(int, re.findall(rf"^moved {index} (\d+)$", printed, re.M))
         read.append(written if report["statement_kind"] == "reduction" else 0)
-        claimed = [sum(row[key] for row in report["traffic"].values()) for key in ("reads", "writes")]
+        rows = report["traffic"].values()
+        claimed = [sum(row[key] for row in rows) for key in ("reads", "writes")]
         assert claimed == [sum(read), written], json.dumps(descriptions[index])
     return reports

@@ -81,7 +81,8 @@ def random_types(random, names, allow_reals):
     family = random.choice(["same", "same", "mixed", "real"] if allow_reals else ["same", "mixed"])
     if family == "mixed":
         return {name: random.choice(INTEGERS) for name in names}
-    return dict.fromkeys(names, random.choice(INTEGERS if family == "same" else ["float", "double"]))
+    choices = INTEGERS if family == "same" else ["float", "double"]
+    return dict.fromkeys(names, random.choice(choices))
 
 
 def random_design(random, report):
@@ -91,7 +92,8 @@ def random_design(random, report):
     backward = [any((d if isinstance(d, int) else d[0]) < 0 for d in loop) for loop in distances]
     is_recurrence = report["statement_kind"] == "recurrence"
     parts = {
-        loop: latency.get(loop, random.choice([1, 2, 4])) * random.randint(1, 3) + random.choice([0, 0, 0, 1])
+        loop: latency.get(loop, random.choice([1, 2, 4])) * random.randint(1, 3)
+        + random.choice([0, 0, 0, 1])
         for index, loop in enumerate(report["array_part"])
         if not (is_recurrence and backward and backward[index])
     }

@@ -25,21 +25,15 @@ static void print_array(Code *code, const Array *array) {
 static const char *element_of(Code *code, uint32_t index) {
     const Statement *statement = &code->nest->statement;
     const Array *array = statement_array(statement, index);
+    Subscript element = reference_element(statement, index);
     const char *sum = "";
-    int64_t constant = 0;
-    int64_t stride = (int64_t)array->elements;
-    for (uint32_t dimension = 0; dimension < array->rank; dimension++) {
-        const Subscript *subscript = &statement->references.items[index].subscripts[dimension];
-        stride /= array->shape[dimension];
-        constant += stride * subscript->offset;
-        for (LoopId loop = 0; loop < statement->loops.count; loop++) {
-            sum = code_add(code, sum, stride * subscript->factors[loop],
-                           code_join(code, "at", "_", loop_name(code, loop)));
-        }
+    for (LoopId loop = 0; loop < statement->loops.count; loop++) {
+        sum = code_add(code, sum, element.factors[loop],
+                       code_join(code, "at", "_", loop_name(code, loop)));
     }
     return region_printf(code->region, "%s_%s[%s]",
                          array == statement_array(statement, WRITTEN_REFERENCE) ? "want" : "data",
-                         array->name, code_add(code, sum, constant, NULL));
+                         array->name, code_add(code, sum, element.offset, NULL));
 }
 
 static void print_plain_nest(Code *code, const Array *written) {

@@ -97,7 +97,7 @@ static void print_flowing_tile(Code *code) {
 static void print_for_cells(Code *code, const char *before, const char *after) {
     uint32_t results = nest_results(code->nest);
     uint32_t depth = code->depth;
-    open_cell_loops(code, results, CELLS_ALL);
+    open_cell_loops(code, results);
     if (code->depth > depth) {
         print_pipeline(code);
     }

@@ -49,7 +49,7 @@ static void print_memory_side(Code *code, uint32_t group, bool has_window) {
     const char *cell = region_printf(code->region, "window[%s]", cell_index(code, group));
     bool is_outward = code_group(code, group)->outward;
     print_holder_box(code, group);
-    open_cell_loops(code, group, CELLS_ALL);
+    open_cell_loops(code, group);
     print_pipeline(code);
     code_line(code, "%s value = %s;", group_type(code, group),
               !is_outward  ? "0"
@@ -67,7 +67,7 @@ static void print_memory_side(Code *code, uint32_t group, bool has_window) {
 static void print_chain_side(Code *code, uint32_t group) {
     bool is_outward = code_group(code, group)->outward;
     uint32_t depth = code->depth;
-    open_cell_loops(code, group, CELLS_ALL);
+    open_cell_loops(code, group);
     print_pipeline(code);
     code_line(code, is_outward ? "up.write(window[%s]);" : "window[%s] = up.read();",
               cell_index(code, group));

@@ -77,13 +77,11 @@ void print_box_function(Code *code, const int64_t *tiles);
 bool loop_is_even(const Code *code, LoopId loop);
 const char *loop_count(Code *code, LoopId loop);
 
-/* A window's cells, by a variable for each axis: `x0`, `x1` and so on. */
-typedef enum {
-    CELLS_ALL,
-    CELLS_IN_BOX, /* those that the box reads or, of the results, writes */
-} CellRange;
-
-void open_cell_loops(Code *code, uint32_t group, CellRange range);
+/* A window's cells, by a variable for each axis: `x0`, `x1` and so on. The first opens loops over
+ * all of them. The second takes only those that the box reads or, of the results, writes, in an
+ * order that suits a cache. */
+void open_cell_loops(Code *code, uint32_t group);
+void open_copy_loops(Code *code, uint32_t group);
 const char *cell_in_box(Code *code, uint32_t group); /* a condition */
 const char *cell_index(Code *code, uint32_t group);
 const char *cell_offset(Code *code, uint32_t group); /* in the array, from `start` */

@@ -67,9 +67,11 @@ static void print_transfer(Code *code, uint32_t group) {
     const ReferenceGroup *windows = code_group(code, group);
     int64_t period = (int64_t)period_of(code, group);
     int64_t due = windows->outward ? period - 1 : 0;
+    bool is_sliced = windows->outward && nest_slices_results(code->nest);
     open_kernel(code, windows->outward ? "store" : "load", windows->name,
-                code_join(code, declare_pointer(code, "mem", group, !windows->outward), ", ",
-                          declare_pointer(code, "buf", group, windows->outward)));
+                region_printf(code->region, "%s%s, %s", is_sliced ? "ptrdiff_t slice_start, " : "",
+                              declare_pointer(code, "mem", group, !windows->outward),
+                              declare_pointer(code, "buf", group, windows->outward)));
     if (period > code->nest->rounds.tiles_each) {
         return_if(code,
                   region_printf(code->region, "tile %% %" PRId64 " != %" PRId64, period, due));
@@ -79,9 +81,10 @@ static void print_transfer(Code *code, uint32_t group) {
         print_padding(code, group);
     }
     print_window_start(code, group);
-    open_cell_loops(code, group, CELLS_IN_BOX);
+    open_copy_loops(code, group);
     const char *element =
-        region_printf(code->region, "mem_%s[%s]", windows->name, cell_offset(code, group));
+        region_printf(code->region, "mem_%s[%s%s]", windows->name, cell_offset(code, group),
+                      is_sliced ? " - slice_start" : "");
     const char *cell =
         region_printf(code->region, "buf_%s[%s]", windows->name, cell_index(code, group));
     code_line(code, "%s",
@@ -104,23 +107,19 @@ static LoopId innermost_loop(const Code *code) {
     return nest->tile_order[nest->statement.loops.count - 1];
 }
 
-static void open_share_loop(Code *code, LoopId loop) {
-    const char *name = loop_name(code, loop);
-    code_open(code, "for (ptrdiff_t at_%s = 0; at_%s < %s; at_%s++)", name, name,
-              loop_count(code, loop), name);
-}
-
-static void print_plain_loops(Code *code) {
-    const Nest *nest = code->nest;
-    LoopId innermost = innermost_loop(code);
-    for (uint32_t index = 0; index < nest->statement.loops.count; index++) {
-        if (nest->tile_order[index] != innermost) {
-            open_share_loop(code, nest->tile_order[index]);
+static void open_share_loops(Code *code, LoopSet loops) {
+    for (uint32_t index = 0; index < code->nest->statement.loops.count; index++) {
+        LoopId loop = code->nest->tile_order[index];
+        const char *name = loop_name(code, loop);
+        if (loop_is_in(loops, loop)) {
+            code_open(code, "for (ptrdiff_t at_%s = 0; at_%s < %s; at_%s++)", name, name,
+                      loop_count(code, loop), name);
         }
     }
-    open_share_loop(code, innermost);
-    const char *cells[NEST_REFERENCE_LIMIT] = {""};
-    for (uint32_t group = 0; group < nest->groups.count; group++) {
+}
+
+static void name_cells(Code *code, const char **cells) {
+    for (uint32_t group = 0; group < code->nest->groups.count; group++) {
         const ReferenceGroup *windows = code_group(code, group);
         for (uint32_t index = 0; index < windows->references.count; index++) {
             uint32_t reference = windows->references.items[index];
@@ -128,7 +127,33 @@ static void print_plain_loops(Code *code) {
                                              reference_index(code, group, reference));
         }
     }
-    code_line(code, "%s = %s;", cells[WRITTEN_REFERENCE], step_call(code, "step", cells));
+}
+
+static void print_dot_products(Code *code, const char **cells) {
+    const char *result = cells[WRITTEN_REFERENCE];
+    LoopSet last = 1U << code->design->blocking.dot_loop;
+    open_share_loops(code, ~code->nest->reductions);
+    uint32_t depth = code->depth;
+    code_line(code, "%s sum = %s;", group_type(code, nest_results(code->nest)), result);
+    open_share_loops(code, code->nest->reductions & ~last);
+    open_share_loops(code, last);
+    cells[WRITTEN_REFERENCE] = "sum";
+    code_line(code, "sum = %s;", step_call(code, "step", cells));
+    code_close_to(code, depth);
+    code_line(code, "%s = sum;", result);
+}
+
+static void print_plain_loops(Code *code) {
+    const char *cells[NEST_REFERENCE_LIMIT] = {""};
+    name_cells(code, cells);
+    if (code->design->blocking.dot_loop != NO_ID) {
+        print_dot_products(code, cells);
+    } else {
+        LoopSet last = 1U << innermost_loop(code);
+        open_share_loops(code, ~last);
+        open_share_loops(code, last);
+        code_line(code, "%s = %s;", cells[WRITTEN_REFERENCE], step_call(code, "step", cells));
+    }
     code_close_to(code, 1);
 }
 
@@ -212,7 +237,7 @@ void emit_nest_kernels(FILE *stream, const Graph *graph) {
                  .graph = graph,
                  .nest = nest,
                  .design = &nest->design,
-                 .fast_loop = nest->design.blocking.lane_loop};
+                 .fast_loop = blocking_fast_loop(&nest->design.blocking)};
     code.prefix = nest_symbol(code.region, graph, "nest_", NULL);
     if (fold_needs_math(nest)) {
         code_line(&code, "#include <math.h>\n");

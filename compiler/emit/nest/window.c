@@ -7,6 +7,10 @@
 
 #include "emit/nest/code.h"
 
+enum { COPIED_ROWS = 8 };
+
+typedef enum { CELLS_ALL, CELLS_IN_BOX } CellRange;
+
 static void print_cut_function(Code *code) {
     const char *prefix = code->prefix;
     code_line(code, "typedef struct { ptrdiff_t first, count; } %sspan;", prefix);
@@ -154,9 +158,41 @@ static void open_axis_loop(Code *code, uint32_t group, uint32_t axis, CellRange 
     code_open(code, "for (ptrdiff_t x%u = %s; x%u < %s; x%u++)", axis, first, axis, end, axis);
 }
 
-void open_cell_loops(Code *code, uint32_t group, CellRange range) {
+static void open_axis_loops(Code *code, uint32_t group, CellRange range, uint32_t skipped) {
     for (uint32_t axis = 0; axis < code_group(code, group)->axes.count; axis++) {
-        open_axis_loop(code, group, axis, range);
+        if (axis != skipped) {
+            open_axis_loop(code, group, axis, range);
+        }
+    }
+}
+
+void open_cell_loops(Code *code, uint32_t group) {
+    open_axis_loops(code, group, CELLS_ALL, NO_ID);
+}
+
+/* Where a copy transposes, it takes a few of the array's rows at a time, so that it fills whole
+ * stretches of the window without reading from more places than a cache set holds. */
+void open_copy_loops(Code *code, uint32_t group) {
+    const ReferenceGroup *windows = code_group(code, group);
+    uint32_t fast = code->fast_loop == NO_ID ? NO_ID : group_axis(windows, code->fast_loop);
+    const Axis *axis = fast == NO_ID ? NULL : axis_at(code, group, fast);
+    if (!axis || fast + 1 == windows->axes.count) {
+        open_axis_loops(code, group, CELLS_IN_BOX, NO_ID);
+        return;
+    }
+    const char *end = axis_bound(code, group, axis, true);
+    code_open(code, "for (ptrdiff_t lead = %s; lead < %s; lead += %d)",
+              axis_bound(code, group, axis, false), end, COPIED_ROWS);
+    open_axis_loops(code, group, CELLS_IN_BOX, fast);
+    bool is_whole = group_is_plain(windows) && loop_is_even(code, code->fast_loop) &&
+                    code->design->routes[group].shape[fast] % COPIED_ROWS == 0;
+    code_line(code, "#if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__OPTIMIZE_SIZE__)");
+    code_line(code, "#pragma GCC unroll %d", COPIED_ROWS);
+    code_line(code, "#endif");
+    code_open(code, "for (ptrdiff_t row = 0; row < %d; row++)", COPIED_ROWS);
+    code_line(code, "const ptrdiff_t x%u = lead + row;", fast);
+    if (!is_whole) {
+        code_open(code, "if (x%u < %s)", fast, end);
     }
 }
 
@@ -242,15 +278,12 @@ EdgeCell open_edge_loops(Code *code, uint32_t dimension) {
     LoopId loop = code->design->space.loops[dimension];
     uint32_t across = group_axis(code_group(code, group), loop);
     int64_t first = 0;
-    for (uint32_t index = 0; index < code_group(code, group)->axes.count; index++) {
-        const Axis *axis = axis_at(code, group, index);
-        if (index == across) {
-            first = (axis_origin(code, axis) + axis->shifts[WRITTEN_REFERENCE]) *
-                    axis_pitch(code, group, index);
-        } else {
-            open_axis_loop(code, group, index, CELLS_ALL);
-        }
+    if (across != NO_ID) {
+        const Axis *axis = axis_at(code, group, across);
+        first = (axis_origin(code, axis) + axis->shifts[WRITTEN_REFERENCE]) *
+                axis_pitch(code, group, across);
     }
+    open_axis_loops(code, group, CELLS_ALL, across);
     int64_t pitch = loop_pitch(code, group, loop);
     return (EdgeCell){
         partial_index(code, group, across, first + pitch * (code->design->share[loop] - 1)),

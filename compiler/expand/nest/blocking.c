@@ -8,6 +8,7 @@
 enum {
     ROW_BYTES = 128, /* two of the widest vectors */
     LEAST_WIDTH = 4,
+    DOT_WIDTH = 16,
     MOST_ROWS = 4, /* eight sums and their operands fit sixteen registers */
 };
 
@@ -102,12 +103,40 @@ static void choose_rows(const Nest *nest, const Design *design, Blocking *blocki
     }
 }
 
+/* Integers may be summed in any order, so the longest reduction loop can go last. */
+static LoopId choose_dot_loop(const Nest *nest, const Design *design) {
+    LoopId best = NO_ID;
+    for (LoopId loop = 0; loop < nest->statement.loops.count; loop++) {
+        if (loop_is_in(nest->reductions, loop) &&
+            (best == NO_ID || design->share[loop] >= design->share[best])) {
+            best = loop;
+        }
+    }
+    return scalar_is_real(nest_array(nest, nest_results(nest))->type) ? NO_ID : best;
+}
+
+bool has_narrow_dot_product(const Nest *nest, const Design *design, LoopId dot_loop) {
+    for (uint32_t group = 0; group < nest_operand_count(nest); group++) {
+        if (SCALAR_SIZES[nest_array(nest, group)->type] > sizeof(int16_t)) {
+            return false;
+        }
+    }
+    return dot_loop != NO_ID && design->share[dot_loop] % DOT_WIDTH == 0 &&
+           has_adjacent_cells(nest, dot_loop) &&
+           SCALAR_SIZES[nest_array(nest, nest_results(nest))->type] > sizeof(int16_t);
+}
+
 Blocking choose_blocking(const Nest *nest, const Design *design) {
-    Blocking blocking = {.lane_loop = NO_ID, .row_loop = NO_ID, .rows = 1, .width = 1};
-    if (nest->update != UPDATE_RECURRENCE && fits_one_type(&nest->statement)) {
+    Blocking blocking = {
+        .lane_loop = NO_ID, .row_loop = NO_ID, .rows = 1, .width = 1, .dot_loop = NO_ID};
+    LoopId dot_loop = choose_dot_loop(nest, design);
+    if (nest->update != UPDATE_RECURRENCE && fits_one_type(&nest->statement) &&
+        !has_narrow_dot_product(nest, design, dot_loop)) {
         choose_lanes(nest, design, &blocking);
     }
-    if (blocking.lane_loop != NO_ID && nest->reductions) {
+    if (blocking.lane_loop == NO_ID) {
+        blocking.dot_loop = dot_loop;
+    } else if (nest->reductions) {
         choose_rows(nest, design, &blocking);
     }
     return blocking;

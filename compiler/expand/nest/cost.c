@@ -8,6 +8,7 @@
 
 static const double OP_CYCLES = 400;        /* to hand an op to a worker and start it */
 static const double SCALAR_CYCLES = 1.5;    /* for an iteration without vectors */
+static const double DOT_CYCLES = 0.06;      /* for one in a dot product of narrow integers */
 static const double ROW_CYCLES = 12;        /* to start copying a row of a window */
 static const double TRANSPOSE_CYCLES = 1.5; /* for an element that is copied on its own */
 static const double VECTOR_BYTES = 32;
@@ -30,14 +31,24 @@ static double blocked_cycles(const Nest *nest, const Design *design) {
     double blocks = share_iterations(nest, design, ~nest->reductions) /
                     (double)(blocking->rows * blocking->width);
     double steps = share_iterations(nest, design, nest->reductions);
-    double step_cycles = 1 + fmax(vectors / 2, nest->reductions ? ADDER_LATENCY : 0);
+    double issue =
+        scalar_is_real(nest_array(nest, nest_results(nest))->type) ? vectors / 2 : vectors;
+    double step_cycles = 1 + fmax(issue, nest->reductions ? ADDER_LATENCY : 0);
     return blocks * (steps * step_cycles + 2 * vectors + ROW_CYCLES);
 }
 
+static double plain_cycles(const Nest *nest, const Design *design) {
+    LoopId dot_loop = design->blocking.dot_loop;
+    double iterations = share_iterations(nest, design, ~0U);
+    if (has_narrow_dot_product(nest, design, dot_loop)) {
+        return iterations * (DOT_CYCLES + ADDER_LATENCY / (double)design->share[dot_loop]);
+    }
+    return iterations * SCALAR_CYCLES;
+}
+
 double estimate_pe_op(const Nest *nest, const Design *design) {
-    double cycles = design->blocking.lane_loop == NO_ID
-                        ? SCALAR_CYCLES * share_iterations(nest, design, ~0U)
-                        : blocked_cycles(nest, design);
+    double cycles = design->blocking.lane_loop == NO_ID ? plain_cycles(nest, design)
+                                                        : blocked_cycles(nest, design);
     double bytes = 0;
     for (uint32_t group = 0; group < nest->groups.count; group++) {
         bytes += (double)window_bytes(nest, design, group);
@@ -53,10 +64,10 @@ double estimate_transfer_op(const Nest *nest, const Design *design, uint32_t gro
         return OP_CYCLES;
     }
     uint32_t last = windows->axes.count - 1;
-    LoopId lane_loop = design->blocking.lane_loop;
-    uint32_t lane_axis = lane_loop == NO_ID ? NO_ID : group_axis(windows, lane_loop);
+    LoopId fast_loop = blocking_fast_loop(&design->blocking);
+    uint32_t fast_axis = fast_loop == NO_ID ? NO_ID : group_axis(windows, fast_loop);
     bool is_straight =
-        windows->axes.items[last].stride == 1 && (lane_axis == NO_ID || lane_axis == last);
+        windows->axes.items[last].stride == 1 && (fast_axis == NO_ID || fast_axis == last);
     double copying = is_straight ? 3 * (double)window_bytes(nest, design, group) / VECTOR_BYTES
                                  : TRANSPOSE_CYCLES * cells;
     return OP_CYCLES + copying + ROW_CYCLES * cells / (double)route->shape[last];

@@ -25,7 +25,6 @@ typedef struct {
     const char *kernels[NEST_GROUP_LIMIT];
 
     const char *pe_kernel;
-    bool is_filled; /* the written array holds something to keep */
 } Lowering;
 
 static Bytes window_align(Bytes size) {
@@ -78,12 +77,11 @@ static void add_arrays(Lowering *lowering) {
     const Nest *nest = lowering->nest;
     Graph *graph = lowering->graph;
     lowering->first_array = graph->buffers.count;
-    lowering->is_filled = !fills_written_array(nest);
     for (uint32_t index = 0; index < nest->statement.arrays.count; index++) {
         const Array *array = &nest->statement.arrays.items[index];
         Role role = array != nest_array(nest, nest_results(nest)) ? ROLE_INPUT
-                    : lowering->is_filled                         ? ROLE_INOUT
-                                                                  : ROLE_OUTPUT;
+                    : fills_written_array(nest)                   ? ROLE_OUTPUT
+                                                                  : ROLE_INOUT;
         BufferId buffer = graph_add_buffer(
             graph, array->name, array->elements * SCALAR_SIZES[array->type], role, array->position);
         graph->buffers.items[buffer].align = SCALAR_SIZES[array->type];
@@ -162,6 +160,41 @@ static Op *add_module_op(Lowering *lowering, const Module *module, uint32_t tile
     return op;
 }
 
+/* From the first to the last element that a PE's share of a tile writes, or nothing. */
+static Interval stored_elements(const Nest *nest, const uint32_t *at, uint64_t tile) {
+    const Design *design = &nest->design;
+    Subscript element = reference_element(&nest->statement, WRITTEN_REFERENCE);
+    Interval elements = {element.offset, element.offset};
+    for (uint32_t index = nest->statement.loops.count; index-- > 0;) {
+        LoopId loop = nest->tile_order[index];
+        uint32_t dimension = space_dimension(&design->space, loop);
+        uint64_t part = (uint64_t)design->array_part[loop];
+        uint64_t share = (uint64_t)design->share[loop];
+        uint64_t start = tile % (uint64_t)design->tiles[loop] * part;
+        uint64_t first = start + (dimension == NO_ID ? 0 : at[dimension] * share);
+        uint64_t end = min_u64(min_u64(first + share, start + part),
+                               (uint64_t)nest->statement.loops.items[loop].extent);
+        if (first >= end) {
+            return (Interval){0, -1};
+        }
+        int64_t factor = element.factors[loop];
+        elements.least += factor * (int64_t)(factor < 0 ? end - 1 : first);
+        elements.most += factor * (int64_t)(factor < 0 ? first : end - 1);
+        tile /= (uint64_t)design->tiles[loop];
+    }
+    return elements;
+}
+
+static BufferId add_slice(Lowering *lowering, Op *op, BufferId array, Interval elements) {
+    Graph *graph = lowering->graph;
+    const Array *written = nest_array(lowering->nest, nest_results(lowering->nest));
+    Bytes size = SCALAR_SIZES[written->type];
+    pass_integer(lowering, op, elements.least);
+    return graph_add_alias(graph, region_printf(graph->region, "%s.%s", written->name, op->name),
+                           (Bytes)(elements.most + 1 - elements.least) * size, array,
+                           (Bytes)elements.least * size, lowering->position);
+}
+
 /* An op on a window that outlasts the round does its work only in the rounds where it is due. */
 static void add_transfer(Lowering *lowering, const Module *holder, uint32_t tile) {
     const Nest *nest = lowering->nest;
@@ -176,9 +209,11 @@ static void add_transfer(Lowering *lowering, const Module *holder, uint32_t tile
     BufferId array = lowering->first_array + nest->groups.items[group].array;
     BufferId window = window_of(lowering, group, holder->at, tile);
     if (is_outward) {
-        pass_buffer(lowering, op, array, lowering->is_filled ? ACCESS_UPDATE : ACCESS_WRITE);
+        if (nest_slices_results(nest)) {
+            array = add_slice(lowering, op, array, stored_elements(nest, holder->at, tile));
+        }
+        pass_buffer(lowering, op, array, fills_written_array(nest) ? ACCESS_WRITE : ACCESS_UPDATE);
         pass_buffer(lowering, op, window, ACCESS_READ);
-        lowering->is_filled = true;
     } else {
         pass_buffer(lowering, op, array, ACCESS_READ);
         pass_buffer(lowering, op, window,

@@ -29,6 +29,10 @@ uint32_t table_slots(const Nest *nest, const Design *design, uint32_t group, uin
 /* blocking.c: how the tables' PE kernel uses vector registers. */
 Blocking choose_blocking(const Nest *nest, const Design *design);
 
+/* True for a long sum of 8- or 16-bit operands. Compilers have instructions for those that
+ * multiply and widen at once, which beat widening each operand to a lane. */
+bool has_narrow_dot_product(const Nest *nest, const Design *design, LoopId dot_loop);
+
 /* cost.c: estimates in cycles, of a whole run on the request's target and of the tables' ops. */
 double estimate_run(const Nest *nest, const Design *design, uint32_t workers);
 double estimate_pe_op(const Nest *nest, const Design *design);
