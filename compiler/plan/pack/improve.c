@@ -61,7 +61,7 @@ static Bytes find_quantum(const Instance *instance) {
             quantum = quantum % align == 0 ? quantum : common_divisor(align, quantum);
         }
     }
-    return quantum;
+    return max_u64(quantum, 1);
 }
 
 static void learn(Improver *improver, SearchOutcome outcome, Bytes ceiling, const Bytes *origins) {

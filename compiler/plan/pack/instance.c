@@ -71,8 +71,8 @@ static Keyed *sort_blocks(Region *scratch, const Block *blocks, uint32_t count, 
 
 /* A slab that continues the one before it joins it, so that more blocks are plain rectangles. */
 static void add_slab(Instance *instance, Block *block, const Slab *slab) {
-    Slab *last = block->slab_count > 0 ? &instance->slabs[instance->slab_count - 1] : NULL;
-    if (last && last->end == slab->first && last->offset == slab->offset &&
+    Slab *last = &instance->slabs[instance->slab_count - (block->slab_count > 0)];
+    if (block->slab_count > 0 && last->end == slab->first && last->offset == slab->offset &&
         last->size == slab->size) {
         last->end = slab->end;
         return;

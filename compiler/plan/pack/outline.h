@@ -98,10 +98,10 @@ Bytes outline_resting_origin(const Outline *outline, const Tile *tile, Bytes flo
 Bytes outline_clear_origin(Outline *outline, const Block *block, Bytes origin);
 
 /* Places the tile's block, with the tile resting on its floor, which is level. */
-void outline_place(Outline *outline, uint32_t tile);
+void outline_place(Outline *outline, uint32_t resting);
 
 /* Records that the tile cannot rest on its present floor. */
-void outline_ban(Outline *outline, uint32_t tile);
+void outline_ban(Outline *outline, uint32_t id);
 
 /* Takes back changes until `log_count` are left. */
 void outline_undo(Outline *outline, uint32_t log_count);
