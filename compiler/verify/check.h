@@ -17,6 +17,9 @@ typedef struct {
     StepId *first_part, *last_part; /* by op */
     StepId *next_part;              /* by step: the op's next part, or NO_ID */
 
+    /* Set by check_storage. By root: it must stay at its pin, or is free to move and has not. */
+    const bool *keeps_pin;
+
     /* Set by map_memory. */
     Layout layout;
     Grid grid;         /* cut at both ends of every operand, home and placement */
@@ -70,11 +73,8 @@ static inline bool step_runs_op(const Step *step) {
 /* The operand through which a spill, drop or reload empties or fills a pool. */
 const Operand *moved_operand(const Plan *plan, const Step *step);
 
-/* The buffer has a pin, and the options leave it in force. */
 static inline bool check_keeps_pin(const Check *check, BufferId buffer) {
-    const Buffer *root = graph_root(check->graph, buffer);
-    bool movable = root->role == ROLE_TEMP || root->role == ROLE_SCRATCH;
-    return root->pinned && !(movable && check->plan->options.replan);
+    return check->keeps_pin[check_buffer(check, buffer)->root];
 }
 
 /* grid_cells, with no search when the extent is the buffer's footprint at its home. */

@@ -222,6 +222,24 @@ static bool *find_spilled(const Check *check, Region *scratch) {
     return spilled;
 }
 
+static const bool *find_kept_pins(const Check *check) {
+    const Plan *plan = check->plan;
+    bool *kept = NEW_ARRAY(check->region, bool, check->graph->buffers.count);
+    for (BufferId id = 0; id < check->graph->buffers.count; id++) {
+        kept[id] = check_buffer(check, id)->pinned;
+    }
+    for (uint32_t i = 0; plan->options.replan && i < plan->operands.count; i++) {
+        const Operand *operand = &plan->operands.items[i];
+        const Buffer *root = graph_root(check->graph, operand->buffer);
+        if (root->pinned && (root->role == ROLE_TEMP || root->role == ROLE_SCRATCH) &&
+            operand->address.pool == root->pools.items[0]) {
+            Bytes pin = root->pin + check_buffer(check, operand->buffer)->root_offset;
+            kept[root->root] &= operand->address.offset == pin;
+        }
+    }
+    return kept;
+}
+
 void check_storage(Check *check, Region *scratch) {
     const Plan *plan = check->plan;
     uint32_t buffer_count = check->graph->buffers.count;
@@ -232,6 +250,7 @@ void check_storage(Check *check, Region *scratch) {
     for (PoolId pool = 0; pool < check->graph->pools.count; pool++) {
         check_pool(check, pool);
     }
+    check->keeps_pin = find_kept_pins(check);
     check_homes(&storage, scratch);
     for (StepId id = 0; id < plan->steps.count; id++) {
         if (step_leads(check_step(check, id)) && check_step(check, id)->operand_count) {

@@ -1,14 +1,13 @@
 """On randomly damaged plans, the verifier and a byte-by-byte oracle reach the same verdicts."""
 
 import copy
-import json
 import os
 import random
 import re
 from collections import Counter
 
 from support.oracle import Replay
-from support.random_graphs import random_flags, random_graph
+from support.random_graphs import random_flags, random_graph, spilling_graph
 from support.tools import plan, schedc, write_graph
 
 SEEDS = range(*map(int, os.environ.get("SCHEDC_SEEDS", "120").split(":")))
@@ -78,19 +77,11 @@ def stage_reached(report):
     return "right" if result.returncode == 0 else next(iter(stages), None)
 
 
-def good_plan(graph, seed):
-    report = plan(graph, *random_flags(seed))
-    capacity = report["pools"][0]["size"] * 3 // 4
-    squeezed = schedc("graph.json", *random_flags(seed), "--capacity", capacity, "--report", "-",
-                      status=None)
-    return json.loads(squeezed.stdout) if squeezed.returncode == 0 else report
-
-
 def test_the_verifier_agrees_with_the_oracle():
     verdicts = Counter()
     for seed in SEEDS:
-        graph = random_graph(seed, most_ops=14)
-        good = good_plan(graph, seed)
+        graph = random_graph(seed, most_ops=14) if seed % 2 else spilling_graph(seed, most_ops=24)
+        good = plan(graph, *random_flags(seed))
         assert stage_reached(good) == "right", seed
         for index, damage in enumerate(DAMAGES):
             report = copy.deepcopy(good)

@@ -8,9 +8,9 @@ import os
 import pytest
 from support.hashing import Batch, renamed
 from support.oracle import Replay, edge_ancestors, implied_edges
-from support.random_graphs import random_flags, random_graph
+from support.random_graphs import random_flags, random_graph, spilling_graph
 
-SEEDS = range(*map(int, os.environ.get("SCHEDC_SEEDS", "200").split(":")))
+SEEDS = range(*map(int, os.environ.get("SCHEDC_SEEDS", "150").split(":")))
 BATCH_SIZE = 50
 
 
@@ -45,3 +45,18 @@ def test_random_graphs_give_the_serial_bytes(first):
         if len(graph["pools"]) > 1:
             add_squeezed(batch, graph, flags, report, seed)
     batch.run()
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize("first", SEEDS[::BATCH_SIZE])
+def test_spilled_graphs_give_the_serial_bytes(first):
+    batch = Batch()
+    spilled = 0
+    for seed in range(first, min(first + BATCH_SIZE, SEEDS.stop)):
+        graph = spilling_graph(seed)
+        result, report = batch.try_add(graph, *random_flags(seed))
+        assert report, (seed, result.stderr)
+        check_edges(graph, report, seed)
+        spilled += report["spills"] > 0
+    batch.run()
+    assert spilled >= len(batch.names) // 12

@@ -13,7 +13,8 @@ FEATURES = ["aliases", "pools", "pins", "scratch", "in_place", "parts", "async",
 class Builder:
     """Tracks which bytes hold data, so that each op reads only those."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, roles=ROLES):
+        self.roles = roles
         self.random = random.Random(seed)
         self.features = {name for name in FEATURES if self.random.random() < 0.55}
         self.graph = {"buffers": [], "ops": []}
@@ -49,7 +50,7 @@ class Builder:
         self.pins[buffer["name"]] = ("fast", buffer["offset"], buffer["size"])
 
     def add_root(self, name):
-        role = self.random.choice(ROLES)
+        role = self.random.choice(self.roles)
         buffer = {"name": name, "size": self.random.choice(SIZES), "role": role}
         if role in ("input", "output", "inout") and self.random.random() < 0.4:
             buffer["pool"] = "fast"
@@ -184,6 +185,39 @@ def random_graph(seed, most_ops=30):
     """A valid description. Its first pool, `fast`, has no capacity, and may be able to spill."""
     builder = Builder(seed)
     return builder.build(builder.random.randint(1, most_ops))
+
+
+def least_room(graph):
+    """A capacity for `fast` that holds what stays in place, and beside it any one op's operands."""
+    storage = storage_of(graph)
+    roots = {buffer["name"]: buffer for buffer in graph["buffers"] if "alias" not in buffer}
+    grain = max(graph["pools"][0].get("align", 16),
+                *(row.get("align", 1) for row in roots.values()))
+
+    def room(sizes):
+        return sum(size + -size % grain for size in sizes)
+
+    def operands(op):
+        temps = {storage[name].root for name in touched(op) if storage[name].role == "temp"}
+        scratch = op.get("scratch", 0)
+        ranges = [128] if isinstance(scratch, list) else [scratch] * op.get("parts", 1)
+        return room([roots[name]["size"] for name in temps] + ranges)
+
+    pinned = [root["offset"] + 64 for root in roots.values() if "offset" in root]
+    lasting = [root["size"] for name, root in roots.items()
+               if storage[name].pooled and storage[name].role != "temp"]
+    return max(pinned, default=0) + room(lasting) + max(map(operands, graph["ops"]))
+
+
+def spilling_graph(seed, most_ops=40):
+    """A description whose pool `fast` is big enough for any op, but seldom for all that is live."""
+    builder = Builder(seed, ROLES + ["temp"] * 20)
+    builder.features.add("spills")
+    if builder.random.random() < 0.7:
+        builder.features -= {"pins", "align", "scratch"}
+    graph = builder.build(builder.random.randint(most_ops // 2, most_ops))
+    graph["pools"][0]["capacity"] = least_room(graph)
+    return graph
 
 
 def random_flags(seed):

@@ -44,7 +44,17 @@ static Cause cause_of_conflict(const Plan *plan, Conflict conflict) {
     return is_declared && !is_freed ? CAUSE_DECLARED_STORAGE : CAUSE_REUSE;
 }
 
-static Reason reason_for_conflict(const Explanation *explanation, StepId earlier,
+static const char *verb_for(const Explanation *explanation, StepId id, const Operand *operand,
+                            Access access) {
+    const Step *step = explained_step(explanation, id);
+    bool leaves = step->kind == STEP_SPILL_OUT || step->kind == STEP_DROP;
+    if (leaves && operand == step_operands(explanation->plan, step)) {
+        return "vacates";
+    }
+    return access == ACCESS_READ ? "reads" : "writes";
+}
+
+static Reason reason_for_conflict(const Explanation *explanation, StepId earlier, StepId later,
                                   Conflict conflict) {
     const char *own = describe_bytes(explanation, conflict.later, conflict.shared);
     const char *theirs = "";
@@ -52,13 +62,14 @@ static Reason reason_for_conflict(const Explanation *explanation, StepId earlier
         theirs = region_printf(explanation->region, " as %s",
                                describe_bytes(explanation, conflict.earlier, conflict.shared));
     }
-    return (Reason){cause_of_conflict(explanation->plan, conflict),
-                    region_printf(explanation->region, "%s %s, which %s %s%s%s (%s)",
-                                  conflict.kind == EDGE_RAW ? "reads" : "writes", own,
-                                  quote_step(explanation, earlier),
-                                  conflict.kind == EDGE_WAR ? "reads" : "writes", theirs,
-                                  describe_place(explanation, conflict),
-                                  EDGE_KIND_NAMES[conflict.kind])};
+    return (Reason){
+        cause_of_conflict(explanation->plan, conflict),
+        region_printf(
+            explanation->region, "%s %s, which %s %s%s%s (%s)",
+            verb_for(explanation, later, conflict.later, later_access(conflict.kind)), own,
+            quote_step(explanation, earlier),
+            verb_for(explanation, earlier, conflict.earlier, earlier_access(conflict.kind)), theirs,
+            describe_place(explanation, conflict), EDGE_KIND_NAMES[conflict.kind])};
 }
 
 static bool is_declared_after(const Graph *graph, const Step *earlier, const Step *later) {
@@ -91,7 +102,7 @@ Reason reason_for_edge(const Explanation *explanation, StepId earlier, StepId la
         same_op ? (Conflict){0} : find_conflict(&explanation->layout, first, second);
     const char *name = quote_step(explanation, earlier);
     if (conflict.earlier) {
-        Reason reason = reason_for_conflict(explanation, earlier, conflict);
+        Reason reason = reason_for_conflict(explanation, earlier, later, conflict);
         reason.cause =
             first->kind == STEP_CALL && second->kind == STEP_CALL ? reason.cause : CAUSE_SPILL;
         return reason;
@@ -126,8 +137,8 @@ Reason reason_for_start(const Explanation *explanation, StepId id) {
     if (step->start > ready && !explanation->plan->graph->timeline) {
         bool is_handover = step->start - ready == explanation->plan->graph->handover_cycles;
         reason.text =
-            region_printf(explanation->region, "%s, then waits %" PRIu64 " cycles%s", reason.text,
-                          step->start - ready, is_handover ? " for the handover" : "");
+            region_printf(explanation->region, "%s, then waits %" PRIu64 "%s", reason.text,
+                          step->start - ready, is_handover ? " for the handover" : " more");
     }
     return reason;
 }
