@@ -152,9 +152,16 @@ def test_more_room_gives_a_faster_array():
     assert cycles(32) < cycles(4) / 3
 
 
-def test_the_design_fits_the_pool():
-    pools = [{"name": "sram", "capacity": "6KiB"}]
-    report = plan({"pools": pools, "nest": matmul(100, 100, 100)}, "--effort=fast")
+@pytest.mark.parametrize(
+    "description",
+    [
+        {"pools": [{"name": "sram", "capacity": "6KiB"}], "nest": matmul(100, 100, 100)},
+        {"nest": matmul(100, 100, 100, space=["i"], max_bytes="6KiB")},
+    ],
+    ids=["capacity", "max_bytes"],
+)
+def test_the_tables_fit_the_limit(description):
+    report = plan(description, "--effort=fast")
     assert 1024 < report["pools"][0]["size"] <= 6144
 
 

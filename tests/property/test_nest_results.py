@@ -109,6 +109,14 @@ def test_tables_add_reals_in_the_order_of_the_loops():
     check_tables(designs, rounding=True)
 
 
+@pytest.mark.parametrize("check", OUTPUTS)
+def test_names_cannot_clash_with_the_generated_code(check):
+    loops = {"tile": 5, "box": 6, "lane": 7}
+    arrays = {"window": [5, 7], "start": [7, 6], "turn": [5, 6], "at_tile": [], "unused": [2]}
+    statement = "turn[tile][box] += window[tile][lane] * start[lane][box] * at_tile"
+    check([nest(loops, arrays, statement, space=["tile", "lane"], simd=2)])
+
+
 def test_integers_wrap_and_divide_as_in_c():
     types = {"a": ("int8_t", [40]), "b": ("uint32_t", [40]), "c": ("int64_t", [40])}
     types["s"] = ("int16_t", [])

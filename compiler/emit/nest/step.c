@@ -15,7 +15,7 @@ typedef struct {
     Scalar type; /* the term's own, or the unsigned type that it was computed in */
 } Expression;
 
-static Expression expression_of(Code *code, uint32_t term);
+static Expression expression_of(Code *code, uint32_t index);
 
 static const Term *term_at(const Code *code, uint32_t term) {
     return &code->nest->statement.terms.items[term];

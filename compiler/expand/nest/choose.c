@@ -33,7 +33,8 @@ static bool check_limits(const Nest *nest, Diag *diag) {
     const Design *design = &nest->design;
     const Demand demands[] = {
         {design_pe_count(design), request->max_pes, "PEs", "'max_pes'", request->max_pes_position},
-        {design->bytes, request->max_bytes, "bytes", "'max_bytes'", request->max_bytes_position},
+        {target_bytes(nest, design), request->max_bytes, "bytes", "'max_bytes'",
+         request->max_bytes_position},
         {design_pe_count(design), NEST_PE_LIMIT, "PEs", "the limit", request->position},
         {design->tile_count, NEST_TILE_LIMIT, "tiles", "the limit", request->position},
         {table_bytes(nest, design), NEST_BYTE_LIMIT, "bytes", "the limit", request->position},

@@ -303,9 +303,12 @@ static LoopSet find_carriers(const Nest *nest) {
 static void order_tiles(Nest *nest) {
     uint32_t count = nest->statement.loops.count;
     uint32_t placed = 0;
-    for (uint32_t step = 0; step < 2 * count; step++) {
-        if (loop_is_in(nest->reductions, step % count) == (step >= count)) {
-            nest->tile_order[placed++] = step % count;
+    const LoopSet sets[] = {~nest->reductions, nest->reductions};
+    for (size_t index = 0; index < COUNT_OF(sets); index++) {
+        for (LoopId loop = 0; loop < count; loop++) {
+            if (loop_is_in(sets[index], loop)) {
+                nest->tile_order[placed++] = loop;
+            }
         }
     }
     nest->simd_loop = nest->reductions ? (LoopId)__builtin_ctz(nest->reductions) : count - 1;

@@ -7,7 +7,7 @@
 #include "expand/nest/steps.h"
 
 enum {
-    ROUND_OP_LIMIT = 1200,
+    ROUND_OP_LIMIT = 800,
     CACHE_LINE = 64,
     ALIGNED_FROM = 512, /* bytes; aligning smaller windows would waste more than it gains */
 };
@@ -119,7 +119,7 @@ static BufferId window_of(const Lowering *lowering, uint32_t group, const uint32
     uint32_t holder = route_holder(&nest->design, &nest->design.routes[group], at);
     uint32_t slots = lowering->slots[group];
     return lowering->first_window[group] + holder * slots +
-           (uint32_t)(tile / lowering->periods[group] % slots);
+           (uint32_t)(slots == 2 && tile / lowering->periods[group] % 2 == 1);
 }
 
 static void pass_integer(Lowering *lowering, Op *op, int64_t integer) {

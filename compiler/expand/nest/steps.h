@@ -56,7 +56,14 @@ void list_modules(Region *region, Nest *nest);
 
 /* lower.c: the rounds, and then one round's ops and buffers with this many slots. */
 void plan_rounds(Nest *nest);
-Bytes table_bytes(const Nest *nest, const Design *design);
 void lower_modules(Graph *graph, const Nest *nest, uint32_t slots);
+
+/* The most that those buffers can take in a pool. */
+Bytes table_bytes(const Nest *nest, const Design *design);
+
+/* What `max_bytes` limits. */
+static inline Bytes target_bytes(const Nest *nest, const Design *design) {
+    return nest->request.target == TARGET_HLS ? design->bytes : table_bytes(nest, design);
+}
 
 #endif

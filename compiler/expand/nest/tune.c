@@ -152,7 +152,7 @@ static double excess_of(const Tuner *tuner) {
     Bytes in_tables = table_bytes(tuner->nest, design);
     Bytes capacity = tuner->graph->pools.count ? tuner->graph->pools.items[0].capacity : 0;
     return times_over(design_pe_count(design), request->max_pes) *
-           times_over(design->bytes, request->max_bytes) *
+           times_over(target_bytes(tuner->nest, design), request->max_bytes) *
            times_over(design_pe_count(design), NEST_PE_LIMIT) *
            times_over(design->tile_count, NEST_TILE_LIMIT) *
            times_over(in_tables, NEST_BYTE_LIMIT) * times_over(in_tables, capacity);
@@ -168,9 +168,10 @@ static double cost_of(const Tuner *tuner) {
     const Nest *nest = tuner->nest;
     const NestRequest *request = &nest->request;
     const Design *design = &tuner->design;
-    double cost = estimate_run(nest, design, tuner->graph->workers) *
-                  price((double)design_pe_count(design), request->max_pes, USUAL_PES) *
-                  price((double)design->bytes, request->max_bytes, USUAL_BYTES[request->target]);
+    double cost =
+        estimate_run(nest, design, tuner->graph->workers) *
+        price((double)design_pe_count(design), request->max_pes, USUAL_PES) *
+        price((double)target_bytes(nest, design), request->max_bytes, USUAL_BYTES[request->target]);
     for (LoopId loop = 0; loop < nest->statement.loops.count; loop++) {
         bool reorders_sums = !loop_is_in(nest->band, loop) && design->tiles[loop] > 1;
         cost *= reorders_sums ? 1.25 : 1;
@@ -247,7 +248,7 @@ static Setting descend(Tuner *tuner, Start from) {
     }
     uint32_t steps_each =
         nest->space_choices.count * nest->groups.count * nest->statement.loops.count;
-    tuner->tries_left = 1 + SEARCH_STEPS / COUNT_OF(STARTS) / steps_each;
+    tuner->tries_left = 1 + SEARCH_STEPS / COUNT_OF(STARTS) / max_u32(1, steps_each);
     tuner->best = (Setting){.excess = INFINITY};
     try_setting(tuner, start);
     while (tuner->tries_left && (turn_singly(tuner) || turn_in_pairs(tuner))) {
