@@ -1,11 +1,12 @@
 #include "base/identifier.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Each word has a space on both sides. */
 static const char RESERVED_WORDS[] =
-    " NULL alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char"
+    " EOF NULL alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char"
     " char16_t char32_t char8_t class co_await co_return co_yield compl concept const const_cast"
     " consteval constexpr constinit continue decltype default delete do double dynamic_cast else"
     " enum errno explicit export extern false float for friend goto i386 if inline int int16_t"
@@ -36,7 +37,21 @@ bool has_identifier_form(const char *text) {
     return end > text && !*end && !is_digit(*text);
 }
 
+static bool is_limit_macro(const char *text) {
+    return *text >= 'I' && *text <= 'W' &&
+           fnmatch("@(?(U)INT*|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)_@(MAX|MIN|WIDTH)", text,
+                   FNM_EXTMATCH) == 0;
+}
+
+/* The compiler's own keywords and macros start so. */
+static bool starts_with_two_underscores(const char *text) {
+    return text[0] == '_' && text[1] == '_';
+}
+
 bool is_reserved_word(const char *text) {
+    if (is_limit_macro(text)) {
+        return true;
+    }
     char spaced[LONGEST_RESERVED_WORD + 3] = " ";
     size_t length = strlen(text);
     if (length > LONGEST_RESERVED_WORD || !has_identifier_form(text)) {
@@ -47,7 +62,8 @@ bool is_reserved_word(const char *text) {
 }
 
 const char *identifier_from(Region *region, const char *name) {
-    if (has_identifier_form(name) && !is_reserved_word(name)) {
+    if (has_identifier_form(name) && !is_reserved_word(name) &&
+        !starts_with_two_underscores(name)) {
         return name;
     }
     char *text = region_alloc(region, 2 * strlen(name) + 3, 1);
@@ -61,7 +77,7 @@ const char *identifier_from(Region *region, const char *name) {
             *end++ = '_';
         }
     }
-    if (start == end || is_digit(*start)) {
+    if (start == end || is_digit(*start) || starts_with_two_underscores(start)) {
         *--start = 'n';
     }
     if (is_reserved_word(start)) {

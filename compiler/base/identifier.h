@@ -11,8 +11,8 @@ bool has_identifier_form(const char *text);
 bool is_reserved_word(const char *text);
 
 /* The name itself when it can be an identifier. Otherwise ASCII punctuation becomes `_`, other
- * bytes become hexadecimal, a leading digit gains `n` before it and a reserved word `_` after.
- * Different names can give the same identifier. */
+ * bytes become hexadecimal, a leading digit or `__` gains `n` before it, and a reserved word `_`
+ * after. Different names can give the same identifier. */
 const char *identifier_from(Region *region, const char *name);
 
 #endif

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/identifier.h"
 #include "base/names.h"
 #include "base/number.h"
 #include "base/random.h"
@@ -44,4 +45,22 @@ TEST(base, numbers_take_hex_and_binary_units) {
     CHECK_EQUAL(number_parse("-1", &number), NUMBER_MALFORMED);
     CHECK_EQUAL(number_parse("18446744073709551616", &number), NUMBER_TOO_LARGE);
     CHECK_EQUAL(number_parse("17179869184GiB", &number), NUMBER_TOO_LARGE);
+}
+
+TEST(identifier, any_name_becomes_one) {
+    static const char *const CASES[][2] = {
+        {"sid_1", "sid_1"},
+        {"conv/BiasAdd:0", "conv_BiasAdd_0"},
+        {"卷1", "e58db71"},
+        {"3x3", "n3x3"},
+        {"", "n"},
+        {"class", "class_"},
+        {"UINT8_MAX", "UINT8_MAX_"},
+        {"SPEED_MAX", "SPEED_MAX"},
+        {"__asm__", "n__asm__"},
+        {"*/", "n__"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        CHECK(strcmp(identifier_from(unit_region(), CASES[i][0]), CASES[i][1]) == 0);
+    }
 }
