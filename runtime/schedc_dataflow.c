@@ -16,6 +16,12 @@ typedef struct {
     uint32_t *words;
 } Flow;
 
+/* Returns the link in a word, and leaves 0. Acquire: the word may be another worker's head. Only
+ * its owner fills a head and nobody refills a link, so a 0 that the owner loads needs no swap. */
+static uint32_t cut(uint32_t *word) {
+    return SCHEDC_LOAD(word, RELAXED) ? SCHEDC_SWAP(word, 0, ACQUIRE) : 0;
+}
+
 /* Sequentially consistent, since workers sleep until there is a list. That also releases the links
  * and the predecessors' results to whoever acquires this word or, by way of it, a later link. */
 static void offer(SchedcWorker *self, uint32_t list) {
@@ -25,13 +31,15 @@ static void offer(SchedcWorker *self, uint32_t list) {
     }
 }
 
-/* Acquire and release: the last arrival must see what every earlier one wrote. */
+/* Acquire and release: the last arrival must see what every earlier one wrote. One that can see
+ * that it is the last need not count itself. */
 static bool is_last_arrival(const Flow *flow, SchedcStep step) {
     uint32_t arrivals = flow->ops[step].arrivals;
     if (arrivals <= 1) {
         return true;
     }
-    if (SCHEDC_ADD(&flow->words[step], 1, ACQ_REL) != arrivals) {
+    if (SCHEDC_LOAD(&flow->words[step], ACQUIRE) + 1 != arrivals &&
+        SCHEDC_ADD(&flow->words[step], 1, ACQ_REL) != arrivals) {
         return false;
     }
     SCHEDC_STORE(&flow->words[step], 0, RELAXED);
@@ -56,18 +64,17 @@ static uint32_t arrive_at(const Flow *flow, const SchedcStep *steps) {
         }
     }
     if (others) {
-        SCHEDC_STORE(tail, SCHEDC_SWAP(&flow->self->ready, 0, RELAXED), RELAXED);
+        SCHEDC_STORE(tail, cut(&flow->self->ready), RELAXED);
         offer(flow->self, others);
     }
     return kept;
 }
 
-/* Takes the list that hangs from `word`: returns its first link, and offers the rest as our own.
- * The second swap is relaxed: the whole list was released by the head that led us to it. */
+/* Takes the list that hangs from `word`: returns its first link, and offers the rest as our own. */
 static uint32_t take(const Flow *flow, uint32_t *word) {
-    uint32_t first = SCHEDC_SWAP(word, 0, ACQUIRE);
+    uint32_t first = cut(word);
     if (first) {
-        offer(flow->self, SCHEDC_SWAP(&flow->words[first - 1], 0, RELAXED));
+        offer(flow->self, cut(&flow->words[first - 1]));
     }
     return first;
 }
@@ -131,6 +138,7 @@ void schedc_dataflow_work(SchedcWorker *self, RuntimeState *state) {
         /* Sequentially consistent: workers sleep until the goal, which releases every result. */
         if (ends && SCHEDC_ADD(&self->team->arrived, ends, SEQ_CST) == schedule->goal) {
             schedc_notify(self->team);
+            return;
         }
         link = steal(&flow, schedule->goal);
     } while (link);

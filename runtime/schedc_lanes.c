@@ -7,6 +7,10 @@
  * by more than that each run, so nothing is ever reset, and differences survive wrapping. */
 #include "schedc_team.h"
 
+/* Only under an operating system can a helper lack a core, and only there has a lane a spare word.
+ */
+#define CAN_HAND_OVER (SCHEDC_HAS_HELPERS && SCHEDC_LANE_WORDS > 2)
+
 typedef struct {
     SchedcWorker *self;
     RuntimeState *state;
@@ -19,7 +23,12 @@ static uint32_t *progress_of(const Track *track, uint32_t lane) {
     return &track->words[(size_t)lane * SCHEDC_LANE_WORDS];
 }
 
-/* Where the lane's worker left off. No other reads it. */
+/* Raised when its helper gives the lane to the caller, until the end of that run. */
+static uint32_t *handed_of(const Track *track, uint32_t lane) {
+    return progress_of(track, lane) + 1;
+}
+
+/* Where the lane's worker left off. */
 static uint32_t *position_of(const Track *track, uint32_t lane) {
     return progress_of(track, lane) + SCHEDC_LANE_WORDS / 2;
 }
@@ -58,7 +67,7 @@ static const SchedcLaneEntry *run_entries(const Track *track, const SchedcLaneEn
 }
 
 /* Takes a lane as far as it can go. Returns false if it could not move. */
-static bool advance(const Track *track, uint32_t lane, uint32_t *lanes_left) {
+static bool advance(const Track *track, uint32_t lane) {
     uint32_t *position = position_of(track, lane);
     uint32_t *progress = progress_of(track, lane);
     const SchedcLaneEntry *from = track->schedule->lanes[lane] + *position;
@@ -68,7 +77,6 @@ static bool advance(const Track *track, uint32_t lane, uint32_t *lanes_left) {
     }
     *position += (uint32_t)(to - from);
     if (to->action == SCHEDC_END) {
-        --*lanes_left;
         SCHEDC_STORE(progress, track->lap + track->schedule->step_count + 1, SEQ_CST);
     } else if (SCHEDC_HAS_HELPERS) {
         uint32_t posted = SCHEDC_LOAD(progress, RELAXED);
@@ -78,44 +86,107 @@ static bool advance(const Track *track, uint32_t lane, uint32_t *lanes_left) {
     return true;
 }
 
-static void run_own_lanes(const Track *track) {
-    uint32_t first = SCHEDC_HAS_HELPERS ? track->self->index : 0;
-    uint32_t stride = SCHEDC_HAS_HELPERS ? track->self->team->run_count : 1;
-    uint32_t lane_count = first < stride ? track->schedule->lane_count : 0;
-    uint32_t lanes_left = 0;
-    for (uint32_t lane = first; lane < lane_count; lane += stride) {
-        *position_of(track, lane) = 0;
-        lanes_left++;
+static bool has_ended(const Track *track, uint32_t lane) {
+    return has_passed(track, lane, track->schedule->step_count);
+}
+
+static void move_on(SchedcWorker *self, bool moved) {
+    if (moved) {
+        if (CAN_HAND_OVER) {
+            self->moves++;
+        }
+        schedc_resume(self);
+    } else {
+        schedc_idle(self);
     }
-    while (lanes_left) {
+}
+
+/* Sequentially consistent: the caller sleeps on these flags, which also release the positions.
+ * The team's one spares it from watching every lane's. */
+static void hand_over(const Track *track, uint32_t first, uint32_t stride) {
+    for (uint32_t lane = first; lane < track->schedule->lane_count; lane += stride) {
+        if (!has_ended(track, lane)) {
+            SCHEDC_STORE(handed_of(track, lane), true, SEQ_CST);
+        }
+    }
+    SCHEDC_STORE(&track->self->team->arrived, true, SEQ_CST);
+    schedc_notify(track->self->team);
+}
+
+static void help(const Track *track) {
+    SchedcWorker *self = track->self;
+    uint32_t stride = self->team->run_count;
+    uint32_t lane_count = track->schedule->lane_count;
+    for (uint32_t lane = self->index; lane < lane_count; lane += stride) {
+        *position_of(track, lane) = 0;
+    }
+    for (;;) {
         bool moved = false;
-        for (uint32_t lane = first; lane < lane_count; lane += stride) {
-            moved |= advance(track, lane, &lanes_left);
+        bool is_done = true;
+        for (uint32_t lane = self->index; lane < lane_count; lane += stride) {
+            moved |= advance(track, lane);
+            is_done &= has_ended(track, lane);
         }
-        if (moved) {
-            schedc_resume(track->self);
-        } else {
-            schedc_idle(track->self);
+        if (is_done) {
+            break;
         }
+        if (CAN_HAND_OVER && self->is_spare) {
+            hand_over(track, self->index, stride);
+            break;
+        }
+        move_on(self, moved);
+    }
+    schedc_resume(self);
+}
+
+static bool advance_handed(const Track *track) {
+    bool moved = false;
+    if (CAN_HAND_OVER && SCHEDC_LOAD(&track->self->team->arrived, SEQ_CST)) {
+        for (uint32_t lane = 0; lane < track->schedule->lane_count; lane++) {
+            moved |= SCHEDC_LOAD(handed_of(track, lane), SEQ_CST) && advance(track, lane);
+        }
+    }
+    return moved;
+}
+
+/* Relaxed: a helper gives away only lanes that have not ended, and the next run opens later. */
+static void take_back(const Track *track, uint32_t lane) {
+    if (CAN_HAND_OVER && SCHEDC_LOAD(handed_of(track, lane), RELAXED)) {
+        SCHEDC_STORE(handed_of(track, lane), false, RELAXED);
+    }
+}
+
+/* The caller also waits for every other lane to end. */
+static void lead(const Track *track) {
+    uint32_t stride = SCHEDC_HAS_HELPERS ? track->self->team->run_count : 1;
+    uint32_t lane_count = track->schedule->lane_count;
+    for (uint32_t lane = 0; lane < lane_count; lane += stride) {
+        *position_of(track, lane) = 0;
+    }
+    for (uint32_t unended = 0; unended < lane_count;) {
+        bool moved = advance_handed(track);
+        for (uint32_t lane = 0; lane < lane_count; lane += stride) {
+            moved |= advance(track, lane);
+        }
+        for (; unended < lane_count && has_ended(track, unended); unended++) {
+            take_back(track, unended);
+            moved = true;
+        }
+        move_on(track->self, moved);
     }
 }
 
 void schedc_lanes_work(SchedcWorker *self, RuntimeState *state) {
     const StaticSchedule *schedule = state->schedule;
-    /* Relaxed: the caller changes the lap only after every worker that has a lane is done. */
+    /* Relaxed: the caller changes the lap only after every lane has ended. */
     const Track track = {self, state, schedule, schedc_words(state),
                          SCHEDC_LOAD(&state->lap, RELAXED)};
-    run_own_lanes(&track);
-    if (!schedc_is_caller(self)) {
-        return;
+    if (schedc_is_caller(self)) {
+        lead(&track);
+        SCHEDC_STORE(&state->lap, track.lap + schedule->step_count + 1, RELAXED);
+    } else {
+        help(&track);
     }
-    for (uint32_t lane = 0; SCHEDC_HAS_HELPERS && lane < schedule->lane_count; lane++) {
-        while (!has_passed(&track, lane, schedule->step_count)) {
-            schedc_idle(self);
-        }
-        schedc_resume(self);
-    }
-    SCHEDC_STORE(&state->lap, track.lap + schedule->step_count + 1, RELAXED);
 }
 
 void schedc_lanes_complete(RuntimeState *state, const OpMetadata *op) {

@@ -155,7 +155,7 @@ void schedc_team_serve(SchedcWorker *self) {
 static void run_together(SchedcTeam *team, RuntimeState *state) {
     SchedcWorker *self = team->caller;
     state->team = team;
-    if (HAS_ENGINE(~SCHEDC_LANES)) {
+    if (SCHEDC_HAS_HELPERS || HAS_ENGINE(~SCHEDC_LANES)) {
         team->arrived = 0;
         team->cursor = 0;
     }

@@ -29,6 +29,8 @@ struct SchedcWorker {
     SCHEDC_OWN_LINE uint32_t ready;    /* dataflow: its list of steps that can start */
 
     SCHEDC_OWN_LINE uint32_t polls; /* that have failed in a row */
+    uint32_t moves;                 /* lanes: how often it has got on */
+    bool is_spare; /* lanes: set by a port that wants this helper's lanes given to the caller */
     SchedcFault fault;
 };
 

@@ -29,11 +29,24 @@ enum {
     NAP_NANOSECONDS = 250000, /* for each worker, so that many cost no more than few */
     IDLE_NAPS = 16,           /* with no run, before a helper sleeps for good */
     SECOND = 1000000000,
+
+    /* A helper that must share a core gives up its lanes after this many stints in a row, each far
+     * shorter than the switch to it, and each close behind the last. */
+    BRIEF_STINTS = 4,
+    BRIEF_STINT = 15000,
+    STINT_INTERVAL = 500000,
 };
 
 typedef struct {
     SchedcWorker worker;
     sem_t wake_up;
+    int waker_core;
+
+    /* Since it last woke in a run. */
+    SchedcNanoseconds woken_at;
+    uint32_t moves;
+    bool is_in_stint;
+    uint32_t brief_stints; /* in a row */
 } Thread;
 
 typedef struct {
@@ -43,10 +56,10 @@ typedef struct {
     SCHEDC_OWN_LINE uint32_t spin_polls;
     uint32_t nap;    /* in microseconds, while the caller runs alone; else 0 */
     uint32_t sleeps; /* in the middle of runs */
+    bool is_paced;
 
     /* The holder of the turn has these to itself. */
     SCHEDC_OWN_LINE pthread_mutex_t turn;
-    bool is_paced;
     long core_count;
     uint32_t next_pace;
     SchedcPace paces[PACED_SCHEDULES];
@@ -72,20 +85,72 @@ static Pool *pool_of(const SchedcWorker *worker) {
     return (Pool *)worker->team;
 }
 
+static SchedcNanoseconds read_clock(clockid_t clock) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (SchedcNanoseconds)time.tv_sec * SECOND + time.tv_nsec;
+}
+
+/* -1 where the system does not say. */
+static int current_core(void) {
+#ifdef __linux__
+    return sched_getcpu();
+#else
+    return -1;
+#endif
+}
+
+static bool is_crowded(const Pool *pool) {
+    return SCHEDC_LOAD(&pool->spin_polls, RELAXED) == CROWDED_SPIN_POLLS;
+}
+
+/* A stint ends when the worker must wait again. Waking to find nothing to do is none. */
+static void end_stint(Thread *thread) {
+    if (thread->worker.moves != thread->moves) {
+        bool is_brief = read_clock(CLOCK_MONOTONIC) - thread->woken_at < BRIEF_STINT;
+        thread->brief_stints = is_brief ? thread->brief_stints + 1 : 0;
+        thread->worker.is_spare = thread->brief_stints >= BRIEF_STINTS;
+    }
+}
+
+static void begin_stint(Thread *thread) {
+    SchedcNanoseconds now = read_clock(CLOCK_MONOTONIC);
+    int core = current_core();
+    bool shares_core = is_crowded(pool_of(&thread->worker)) ||
+                       (core >= 0 && core == SCHEDC_LOAD(&thread->waker_core, RELAXED));
+    if (!shares_core || now - thread->woken_at > STINT_INTERVAL) {
+        thread->brief_stints = 0;
+    }
+    thread->woken_at = now;
+    thread->moves = thread->worker.moves;
+    thread->is_in_stint = true;
+}
+
 bool schedc_port_spin(SchedcWorker *self) {
+    Thread *thread = (Thread *)self;
+    if (thread->is_in_stint) {
+        thread->is_in_stint = false;
+        end_stint(thread);
+    }
     schedc_relax();
     return self->polls < SCHEDC_LOAD(&pool_of(self)->spin_polls, RELAXED);
 }
 
 void schedc_port_sleep(SchedcWorker *self) {
-    if (SCHEDC_LOAD(&self->team->turn, RELAXED) & 1) {
-        SCHEDC_ADD(&pool_of(self)->sleeps, 1, RELAXED);
+    Pool *pool = pool_of(self);
+    bool is_in_run = SCHEDC_LOAD(&pool->team.turn, RELAXED) & 1;
+    if (is_in_run) {
+        SCHEDC_ADD(&pool->sleeps, 1, RELAXED);
     }
     sem_wait(&((Thread *)self)->wake_up);
+    if (is_in_run && SCHEDC_LOAD(&pool->is_paced, RELAXED)) {
+        begin_stint((Thread *)self);
+    }
 }
 
 void schedc_port_wake(SchedcWorker *worker) {
     int interrupted_errno = errno;
+    SCHEDC_STORE(&((Thread *)worker)->waker_core, current_core(), RELAXED);
     sem_post(&((Thread *)worker)->wake_up);
     errno = interrupted_errno;
 }
@@ -93,12 +158,6 @@ void schedc_port_wake(SchedcWorker *worker) {
 /* sched_yield would starve a thread of lower real-time priority. */
 void schedc_port_yield(void) {
     nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
-}
-
-static SchedcNanoseconds read_clock(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (SchedcNanoseconds)time.tv_sec * SECOND + time.tv_nsec;
 }
 
 static bool nap_in_full(Thread *thread, uint32_t microseconds) {
@@ -111,6 +170,8 @@ static bool nap_in_full(Thread *thread, uint32_t microseconds) {
  * It joins a run that outlasts a whole nap, so work that has grown is still shared. */
 void schedc_port_admit(SchedcWorker *self) {
     Pool *pool = pool_of(self);
+    self->is_spare = false;
+    ((Thread *)self)->brief_stints = 0;
     for (uint32_t poll = 0; poll < CROWDED_SPIN_POLLS && SCHEDC_LOAD(&pool->nap, RELAXED); poll++) {
         schedc_relax();
     }
@@ -209,7 +270,7 @@ void schedc_workers_pace(SchedcWorkers *workers, int enabled) {
     Pool *pool = schedc_port_data(workers);
     if (workers->run) {
         pthread_mutex_lock(&pool->turn);
-        pool->is_paced = enabled != 0;
+        SCHEDC_STORE(&pool->is_paced, enabled != 0, RELAXED);
         pthread_mutex_unlock(&pool->turn);
     }
 }

@@ -22,7 +22,8 @@ enum {
 
     /* A streak of gains forgives this much, so that a passing hiccup changes nothing. */
     CREDIT_LIMIT = 20 * MILLISECOND,
-    MOST_DEFEATS = 6,  /* a lost trial is followed by 2^defeats times its loss alone */
+    MOST_DEFEATS = 3, /* lost trials are followed by 8, 32 and 128 times their loss alone */
+    LONGEST_HOLD = 2000 * MILLISECOND,
     PROBE_SHARE = 200, /* a lost run alone is followed by this many times its loss together */
 };
 
@@ -43,7 +44,7 @@ bool schedc_pace_wants_time(SchedcPace *pace) {
 }
 
 bool schedc_pace_add(SchedcPace *pace, SchedcNanoseconds elapsed) {
-    if (!pace->warm && (!pace->alone || elapsed < ALONE_WINDOW)) {
+    if (!pace->warm && elapsed < (pace->alone ? ALONE_WINDOW : 2 * TOGETHER_WINDOW)) {
         pace->warm = true;
         return false;
     }
@@ -53,7 +54,8 @@ bool schedc_pace_add(SchedcPace *pace, SchedcNanoseconds elapsed) {
         /* The clock is cheap beside a full window, and closing one is not. */
         return pace->spent >= ALONE_WINDOW || (!pace->alone_run && pace->runs >= MOST_RUNS);
     }
-    bool is_hopeless = pace->runs >= MOST_RUNS && pace->spent > 2 * pace->alone_run * pace->runs;
+    bool is_enough = pace->runs >= MOST_RUNS || (pace->alone_run && pace->spent >= TOGETHER_WINDOW);
+    bool is_hopeless = is_enough && pace->spent > 2 * pace->alone_run * pace->runs;
     return is_hopeless || (pace->runs >= LEAST_TOGETHER_RUNS && pace->spent >= TOGETHER_WINDOW);
 }
 
@@ -89,7 +91,8 @@ static void judge_together(SchedcPace *pace, SchedcNanoseconds mean, SchedcUpset
         pace->credit = most(pace->credit, 0);
     } else if (pace->credit < 0) {
         pace->defeats = (uint8_t)least(pace->defeats + 1, MOST_DEFEATS);
-        change(pace, true, -pace->credit << pace->defeats);
+        SchedcNanoseconds loss = -pace->credit;
+        change(pace, true, least(loss << (2 * pace->defeats + 1), most(8 * loss, LONGEST_HOLD)));
     } else if (pace->hold <= 0) {
         change(pace, true, 0);
     }

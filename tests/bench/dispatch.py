@@ -79,7 +79,7 @@ class Bench:
             if run("c++", *flags, "-E", "-xc++", "-", input=probe, status=None).returncode:
                 print(f"{peer} is not installed, and is skipped.")
             else:
-                self.peers.append(peer)
+                self.peers += [peer, "Taskflow corun"] if peer == "Taskflow" else [peer]
                 flags += more
         objects = [SOURCES / "peers.cpp", self.folder / "timing.o"]
         self.compile("c++", *objects, *flags, "-pthread", "-o", self.folder / "peers")

@@ -94,8 +94,8 @@ void time_tbb(const Graph &graph, char **words) {
 #endif
 
 #ifdef WITH_TASKFLOW
-// Runs start from one of its own workers, which spares it a sleep and a wake-up in each.
-void time_taskflow(const Graph &graph, char **words) {
+// From inside, runs start on one of its own workers, which spares a sleep and a wake-up in each.
+void time_taskflow(const Graph &graph, bool from_inside, char **words) {
     tf::Executor executor(THREADS);
     tf::Taskflow flow;
     std::vector<tf::Task> tasks;
@@ -107,7 +107,11 @@ void time_taskflow(const Graph &graph, char **words) {
             tasks[op].precede(tasks[next]);
         }
     }
-    executor.async([&] { time_peer([&] { executor.corun(flow); }, words); }).wait();
+    if (from_inside) {
+        executor.async([&] { time_peer([&] { executor.corun(flow); }, words); }).wait();
+    } else {
+        time_peer([&] { executor.run(flow).wait(); }, words);
+    }
 }
 #endif
 
@@ -133,8 +137,8 @@ int main(int count, char **words) {
     }
 #endif
 #ifdef WITH_TASKFLOW
-    if (peer == "Taskflow") {
-        time_taskflow(graph, words + 2);
+    if (peer == "Taskflow" || peer == "Taskflow corun") {
+        time_taskflow(graph, peer != "Taskflow", words + 2);
     }
 #endif
     return 0;
