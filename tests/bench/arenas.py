@@ -1,17 +1,20 @@
 """Arena sizes on one worker, and speed-ups on two, beside other planners' published figures.
 
-Usage: arenas.py [one] [two] [generated] [--max]
+Usage: arenas.py [one] [two] [generated] [previous] [--max]
 With --max, the generated graphs are also planned at the greatest effort, which takes minutes.
 """
 
 import csv
 import json
+import statistics
 import sys
+import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support.planning import FAMILIES, arena, generated, timed_plan  # noqa: E402
-from support.tools import SHARED  # noqa: E402
+from support.planning import changed_lines, with_new_op  # noqa: E402
+from support.tools import SHARED, schedc, write_graph  # noqa: E402
 
 GRAPHS = SHARED / "graphs"
 
@@ -71,8 +74,29 @@ def generated_graphs():
                       runs[-1][0]["pools"][0]["lower_bound"])
 
 
+def tables_of(graph, folder, *flags):
+    schedc(write_graph(graph, folder / "graph.json"), "-o", folder / "sched.c", *flags)
+    return (folder / "sched.c").read_text()
+
+
+def small_changes():
+    print_heading("One op added to", "Workers", "Lines changed afresh", "With --previous", "Most")
+    for name in ("gen_randwire_s1", "onnx_shufflenet", "onnx_inception_v2"):
+        graph = json.loads((GRAPHS / f"{name}.json").read_text())
+        edits = [with_new_op(graph, len(graph["ops"]) * tenth // 10) for tenth in range(1, 10, 2)]
+        for workers in (1, 2):
+            with tempfile.TemporaryDirectory() as text:
+                folder, flags = Path(text), ["--workers", workers]
+                old = tables_of(graph, folder, *flags, "--report", folder / "old.json")
+                afresh, kept = (
+                    [changed_lines(old, tables_of(edit, folder, *flags, *more)) for edit in edits]
+                    for more in ([], ["--previous", folder / "old.json"]))
+            print_row(name, workers, statistics.median(afresh), statistics.median(kept), max(kept))
+
+
 def main():
-    tables = {"one": one_worker, "two": two_workers, "generated": generated_graphs}
+    tables = {"one": one_worker, "two": two_workers, "generated": generated_graphs,
+              "previous": small_changes}
     for name in [word for word in sys.argv[1:] if word in tables] or tables:
         if name == "generated" or GRAPHS.exists():
             tables[name]()

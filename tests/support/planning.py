@@ -1,5 +1,7 @@
 """Timed planning runs, and generators of graphs whose order and memory matter."""
 
+import copy
+import difflib
 import json
 import random
 import resource
@@ -30,7 +32,7 @@ def dataflow(inputs, sizes, cycles=None):
     return {
         "buffers": [{"name": f"t{index}", "size": size} for index, size in enumerate(sizes)],
         "ops": [
-            {"name": f"n{index}", "fn": "kernel", "writes": [f"t{index}"],
+            {"name": f"n{index}", "fn": f"kernel{len(sources)}", "writes": [f"t{index}"],
              "reads": [f"t{source}" for source in sorted(sources)],
              "cycles": cycles[index] if cycles else 1}
             for index, sources in enumerate(inputs)
@@ -92,3 +94,21 @@ def generated(family, count, seed=0):
     inputs = FAMILIES[family](choose, count)
     sizes = [256 * choose.choice([1, 2, 3, 4, 6, 8, 16, 32]) for _ in inputs]
     return dataflow(inputs, sizes, [choose.randint(10, 1000) for _ in inputs])
+
+
+def with_new_op(graph, index):
+    """A copy in which a new op stands between op `index` and the first buffer that it reads."""
+    graph = copy.deepcopy(graph)
+    reader = graph["ops"][index]
+    source = next(buffer for buffer in graph["buffers"] if buffer["name"] == reader["reads"][0])
+    graph["buffers"].append({"name": "added_result", "size": source["size"]})
+    graph["ops"].insert(index, {"name": "added", "fn": "added", "reads": [source["name"]],
+                                "writes": ["added_result"], "cycles": reader["cycles"] // 4})
+    reader["reads"][0] = "added_result"
+    return graph
+
+
+def changed_lines(old, new):
+    """The lines that a diff adds or removes."""
+    lines = difflib.unified_diff(old.splitlines(), new.splitlines(), n=0)
+    return sum(line[0] in "+-" for line in list(lines)[2:])

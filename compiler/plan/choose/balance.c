@@ -115,7 +115,7 @@ static Draft polish(Descent *descent, const Draft *draft, uint64_t steps) {
 /* The smallest of the ways to place it that are fast enough. */
 static Verdict offer_draft(Descent *descent, const Draft *draft, uint64_t steps) {
     Planner *planner = descent->planner;
-    Offer timed = {&draft->schedule, REUSE_IN_TIME, false, steps};
+    Offer timed = {&draft->schedule, REUSE_IN_TIME, .pack_steps = steps};
     Verdict verdict = offer(planner, timed);
     bool has_passes = planner_passes(planner, 0, 2) >= 2;
     bool is_late = verdict.time > time_allowed(descent->fastest);
@@ -160,7 +160,7 @@ static bool restart_with_margin(Descent *descent) {
     uint32_t rounds = min_u32(planner_passes(planner, 1, MARGIN_ROUNDS), MARGIN_ROUNDS);
     uint64_t steps = planner->steps / 16;
     for (uint32_t round = 0; round < rounds; round++) {
-        offer(planner, (Offer){&draft.schedule, REUSE_IN_ORDER, false, steps / 2});
+        offer(planner, (Offer){&draft.schedule, REUSE_IN_ORDER, .pack_steps = steps / 2});
         Squeeze squeeze = {draft.peak, planner->time_bound, draft.schedule.order, steps};
         for (uint32_t account = 0; account < planner->accounts.count; account++) {
             Bytes *bytes = &squeeze.limit.bytes[account];
@@ -168,6 +168,9 @@ static bool restart_with_margin(Descent *descent) {
             *bytes -= planner->limit.bytes[account] == UNLIMITED ? 0 : margin;
         }
         load_raise(&squeeze.limit, &planner_lean(planner)->peak);
+        if (load_within(&draft.peak, &squeeze.limit)) {
+            return false;
+        }
         draft = find_fastest_within(planner, squeeze, &descent->steps_spent);
         if (draft.schedule.makespan > time_allowed(shortlist_fastest(planner->shortlist))) {
             return false;
@@ -189,7 +192,7 @@ static bool start_descent(Descent *descent) {
     Draft draft = find_fastest(planner, has_memory ? planner->steps / 4 : planner->steps);
     if (planner->options->mode == MODE_LEVELS && !planner->options->keep_order) {
         Schedule levels = schedule_by_levels(planner->region, &planner->net, draft.schedule.order);
-        offer(planner, (Offer){&levels, REUSE_BY_START, false, planner->steps / 16});
+        offer(planner, (Offer){&levels, REUSE_BY_START, .pack_steps = planner->steps / 16});
     }
     if (!load_within(&draft.peak, &planner->limit)) {
         if (!load_within(&planner_lean(planner)->peak, &planner->limit) &&

@@ -33,42 +33,42 @@ void candidate_finish(Candidate *candidate, const Options *options) {
 }
 
 static Verdict judge_layout(const Planner *planner, const Layout *layout) {
-    Verdict verdict = {
-        .fits = layout->excess == 0, .is_tight = true, .time = UNLIMITED, .steps = layout->steps};
+    Verdict verdict = {.fits = layout->excess == 0, .time = UNLIMITED, .steps = layout->steps};
     for (PoolId pool = 0; pool < planner->flow->graph->pools.count; pool++) {
         Bytes size = align_up(layout->pools[pool].size, planner->accounts.granules[pool]);
         verdict.size += size;
-        verdict.is_tight &= layout->pools[pool].size <= layout->pools[pool].lower_bound;
     }
     return verdict;
 }
 
-static Layout place_candidate(const Planner *planner, const Candidate *candidate,
-                              OverwriteVec overwrites, uint64_t steps) {
-    return place(candidate->region, &(PlaceRequest){.flow = planner->flow,
-                                                    .lifetimes = &candidate->lifetimes,
-                                                    .overwrites = overwrites,
-                                                    .capacities = planner->capacities,
-                                                    .budget = steps});
-}
-
 /* Groups that are tied together can pack worse than they would apart, most of all around a pin. */
-static void try_without_overwrites(const Planner *planner, Candidate *candidate, uint64_t steps) {
-    Layout *layout = &candidate->layout;
+static bool may_gain_apart(const Planner *planner, const Layout *layout) {
     bool has_slack = layout->excess > 0 || layout->demoted > 0;
     for (PoolId pool = 0; pool < planner->flow->graph->pools.count; pool++) {
-        has_slack |=
-            layout->pools[pool].size > layout->pools[pool].peak + layout->pools[pool].peak / 16;
+        const PoolLayout *use = &layout->pools[pool];
+        has_slack |= use->size > use->peak + use->peak / 16;
     }
-    if (planner->overwrites.count == 0 || !has_slack || planner_passes(planner, 1, 2) < 2) {
+    return has_slack && planner->overwrites.count > 0 && planner_passes(planner, 1, 2) >= 2;
+}
+
+static void place_candidate(const Planner *planner, Candidate *candidate, const Offer *offer) {
+    PlaceRequest request = {.flow = planner->flow,
+                            .lifetimes = &candidate->lifetimes,
+                            .overwrites = planner->overwrites,
+                            .capacities = planner->capacities,
+                            .packs_freely = offer->packs_freely,
+                            .budget = offer->pack_steps};
+    Layout tied = candidate->layout = place(candidate->region, &request);
+    if (!may_gain_apart(planner, &tied)) {
         return;
     }
-    Layout apart = place_candidate(planner, candidate, (OverwriteVec){0}, steps / 4);
-    if (apart.excess != layout->excess
-            ? apart.excess < layout->excess
-            : apart.demoted <= layout->demoted && apart.size < layout->size) {
-        *layout = apart;
-        candidate->overwrites = (OverwriteVec){0};
+    request.overwrites = (OverwriteVec){0};
+    request.budget /= 4;
+    Layout apart = place(candidate->region, &request);
+    if (apart.excess != tied.excess ? apart.excess < tied.excess
+                                    : apart.demoted <= tied.demoted && apart.size < tied.size) {
+        candidate->layout = apart;
+        candidate->overwrites = request.overwrites;
     }
 }
 
@@ -102,8 +102,7 @@ Verdict offer(Planner *planner, Offer offer) {
     candidate->breaks_priorities = planner->net.has_priorities && !offer.follows_priorities;
     candidate->lifetimes =
         lifetimes_of_schedule(candidate->region, planner->flow, &candidate->schedule, offer.reuse);
-    candidate->layout = place_candidate(planner, candidate, planner->overwrites, offer.pack_steps);
-    try_without_overwrites(planner, candidate, offer.pack_steps);
+    place_candidate(planner, candidate, &offer);
     raise_bounds(planner, &candidate->layout, offer.reuse);
     Verdict verdict = judge_layout(planner, &candidate->layout);
     if (verdict.fits) {

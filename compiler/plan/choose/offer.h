@@ -7,16 +7,16 @@
 typedef struct {
     const Schedule *schedule;
     Reuse reuse;
-    bool follows_priorities;
     uint64_t pack_steps;
+    bool follows_priorities;
+    bool packs_freely; /* see PlaceRequest */
 } Offer;
 
 /* What became of an offer. */
 typedef struct {
     bool fits;
-    bool is_tight; /* no pool is larger than its live bytes make it */
-    Bytes size;    /* of all pools, each rounded up as the accounts round */
-    Cycles time;   /* UNLIMITED when it does not fit */
+    Bytes size;  /* of all pools, each rounded up as the accounts round */
+    Cycles time; /* UNLIMITED when it does not fit */
     uint64_t steps;
 } Verdict;
 

@@ -20,6 +20,7 @@ typedef struct {
     Recall recall;
     Bytes *ceilings; /* by pool */
     Cycles slowest;
+    bool follows_priorities;
 } Follower;
 
 static uint64_t with_tolerance(uint64_t figure) {
@@ -79,8 +80,7 @@ static Schedule old_schedule(const Follower *follower, Insertion insertion) {
         order_repair(net, &planner->accounts, order, planner_limit(planner, follower->ceilings),
                      &(Budget){planner->steps / 16});
     }
-    bool priorities_rule = net->has_priorities && planner->options->objective != OBJECTIVE_PEAK;
-    return priorities_rule
+    return follower->follows_priorities
                ? dispatch(follower->scratch, net, order, NULL)
                : schedule_in_order(follower->scratch, net, order, follower->recall.workers);
 }
@@ -124,13 +124,39 @@ static Candidate *try_ever_more_changes(const Follower *follower) {
     return found;
 }
 
+static bool is_same_plan(const Candidate *fresh, const Plan *previous) {
+    const Flow *flow = fresh->flow;
+    Region *scratch = region_new();
+    Recall recall = recall_plan(scratch, flow, previous);
+    bool is_same = true;
+    for (StepId id = 0; is_same && id < fresh->plan->steps.count; id++) {
+        const Step *step = &fresh->plan->steps.items[id];
+        is_same = step->kind != STEP_CALL ||
+                  (recall.steps[flow->first_task[step->op] + step->part] == id &&
+                   previous->steps.items[id].lane == step->lane);
+    }
+    for (GroupId group = 0; is_same && group < flow->groups.count; group++) {
+        Address old = recall.origins[group];
+        Address now = fresh->layout.origins[group];
+        is_same =
+            flow->groups.items[group].pinned || (old.pool == now.pool && old.offset == now.offset);
+    }
+    region_free(scratch);
+    return is_same;
+}
+
 Candidate *follow_previous(Planner *planner, const Plan *previous, const Candidate *fresh) {
+    if (fresh && is_same_plan(fresh, previous)) {
+        return NULL;
+    }
     Region *scratch = region_new();
     uint32_t pool_count = planner->flow->graph->pools.count;
     Follower follower = {.scratch = scratch,
                          .planner = planner,
                          .recall = recall_plan(scratch, planner->flow, previous),
                          .ceilings = COPY_ARRAY(scratch, planner->capacities, pool_count),
+                         .follows_priorities =
+                             planner->net.has_priorities && fresh && !fresh->breaks_priorities,
                          .slowest = fresh ? with_tolerance(fresh->time) : UNLIMITED};
     for (PoolId pool = 0; fresh && pool < pool_count; pool++) {
         follower.ceilings[pool] =

@@ -4,8 +4,8 @@
 
 #include "plan/choose/planner.h"
 
-/* NULL unless it fits, and is within 5% of `fresh` in time and in every pool. `fresh` is the best
- * plan made without regard to the earlier one, or NULL. */
+/* NULL unless it fits, is other than `fresh`, and is within 5% of `fresh` in time and in every
+ * pool. `fresh` is the best plan made without regard to the earlier one, or NULL. */
 Candidate *follow_previous(Planner *planner, const Plan *previous, const Candidate *fresh);
 
 #endif

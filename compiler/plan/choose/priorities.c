@@ -44,7 +44,8 @@ static const Draft *leanest_by(const Planner *planner, const Draft *drafts, uint
 }
 
 static void offer_in_time(Planner *planner, const Draft *draft) {
-    Offer timed = {&draft->schedule, REUSE_IN_TIME, true, planner->steps / 8};
+    Offer timed = {&draft->schedule, REUSE_IN_TIME, .follows_priorities = true,
+                   .pack_steps = planner->steps / 8};
     if (offer(planner, timed).time > draft->schedule.makespan && planner->net.handover > 0) {
         timed.reuse = REUSE_AFTER_HANDOVER;
         offer(planner, timed);

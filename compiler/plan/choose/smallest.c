@@ -14,13 +14,15 @@ typedef struct {
     Verdict best;
     Budget budget;
     Random random;
+    bool packs_freely;
 } Contest;
 
 static void offer_order(Contest *contest, const TaskId *order, uint64_t pack_steps) {
     Planner *planner = contest->planner;
     Region *scratch = region_new();
     Schedule schedule = schedule_in_order(scratch, &planner->net, order, NULL);
-    Verdict verdict = offer(planner, (Offer){&schedule, REUSE_IN_ORDER, false, pack_steps});
+    Verdict verdict = offer(planner, (Offer){&schedule, REUSE_IN_ORDER, .pack_steps = pack_steps,
+                                             .packs_freely = contest->packs_freely});
     budget_spend(&contest->budget, verdict.steps + 50 * net_size(&planner->net));
     if (verdict.fits != contest->best.fits ? verdict.fits : verdict.size < contest->best.size) {
         contest->best = verdict;
@@ -63,15 +65,23 @@ static void try_another_order(Contest *contest, uint32_t round) {
     region_free(scratch);
 }
 
+/* Capacities steer only its last try, so that what `peak` finds without one also fits within it. */
 void offer_smallest(Planner *planner) {
     const LeanOrder *lean = planner_leanest(planner);
-    Contest contest = {
-        .planner = planner, .best = {.size = UNLIMITED}, .budget = {planner->steps / 2}};
+    Contest contest = {.planner = planner,
+                       .best = {.size = UNLIMITED},
+                       .budget = {planner->steps / 2},
+                       .packs_freely = !planner->has_pool_choices};
     bool has_one_order = planner->options->keep_order;
     offer_order(&contest, lean->order, contest.budget.left / (has_one_order ? 1 : 2));
     uint32_t rounds = has_one_order ? 0 : planner_passes(planner, 0, MOST_ORDERS);
     for (uint32_t round = 0; round < rounds && contest.budget.left > 0 && !is_settled(&contest);
          round++) {
         try_another_order(&contest, round);
+    }
+    if (!contest.best.fits && contest.packs_freely && !planner_cannot_fit(planner) &&
+        load_within(&lean->peak, &planner->limit)) {
+        contest.packs_freely = false;
+        offer_order(&contest, lean->order, planner->steps / 2);
     }
 }

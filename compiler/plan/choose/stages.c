@@ -82,7 +82,8 @@ void run_stages(Planner *planner) {
 void offer_on_time(Planner *planner, const Schedule *schedule) {
     static const Reuse WAYS[] = {REUSE_IN_ORDER, REUSE_IN_TIME, REUSE_AFTER_HANDOVER, REUSE_NEVER};
     for (size_t way = 0; way < COUNT_OF(WAYS); way++) {
-        Verdict verdict = offer(planner, (Offer){schedule, WAYS[way], false, planner->steps / 16});
+        Verdict verdict =
+            offer(planner, (Offer){schedule, WAYS[way], .pack_steps = planner->steps / 16});
         if (!verdict.fits ||
             (verdict.time <= schedule->makespan && shortlist_best(planner->shortlist))) {
             return;

@@ -5,7 +5,7 @@
 #include "base/progress.h"
 #include "plan/order/shift.h"
 
-enum { LONGEST_SHIFT = 128, LEAST_SWEEPS = 4, FIRST_HEAT = 8 };
+enum { LONGEST_SHIFT = 128, LEAST_SWEEPS = 4, FIRST_HEAT = 4 };
 
 typedef struct {
     const Net *net;

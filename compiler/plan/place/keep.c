@@ -65,8 +65,11 @@ static void pin_old_addresses(Keeper *keeper, const Address *old) {
 /* The pinned pieces of one pool. An event's id is twice the piece's, and one more at its end. */
 typedef struct {
     VEC(Keyed) times, addresses;
-    BundleId *owner; /* by piece */
-    uint32_t *rank;  /* by event: of its address among the distinct ones */
+    BundleId *owner;     /* by piece */
+    uint32_t *rank;      /* by event: of its address among the distinct ones */
+    Skyline kept, fixed; /* the live pieces at each rank: those that may move, and the others */
+    bool *is_counted;    /* by piece */
+    IdVec arrived;       /* pieces that may move, and may still be counted */
 } Sweep;
 
 static Sweep list_pinned_pieces(Keeper *keeper, PoolId pool) {
@@ -95,25 +98,54 @@ static Sweep list_pinned_pieces(Keeper *keeper, PoolId pool) {
     return sweep;
 }
 
-/* Goes through time and releases each bundle that arrives on bytes that are in use. One that the
- * graph pins cannot give way, so a second sweep, backwards, releases those that it arrived on. */
-static void release_collisions(Keeper *keeper, const Sweep *sweep, bool backwards) {
-    Skyline use = skyline_new(keeper->scratch, NULL, sweep->addresses.count);
-    bool *is_counted = NEW_ARRAY(keeper->scratch, bool, keeper->bundles.pieces.count);
-    for (uint32_t step = 0; step < sweep->times.count; step++) {
-        uint32_t event = sweep->times.items[backwards ? sweep->times.count - 1 - step : step].id;
-        size_t piece = event / 2;
-        uint32_t lower = sweep->rank[2 * piece];
-        uint32_t upper = sweep->rank[2 * piece + 1];
-        if (event % 2 != backwards) {
-            skyline_raise(&use, lower, upper, -(int64_t)is_counted[piece]);
-            continue;
-        }
-        if (skyline_highest(&use, lower, upper) > 0) {
+static int64_t use_under(const Sweep *sweep, const Skyline *use, size_t piece) {
+    return skyline_highest(use, sweep->rank[2 * piece], sweep->rank[2 * piece + 1]);
+}
+
+static void set_counted(Keeper *keeper, Sweep *sweep, size_t piece, bool counted) {
+    Skyline *use = keeper->may_move[sweep->owner[piece]] ? &sweep->kept : &sweep->fixed;
+    if (sweep->is_counted[piece] != counted) {
+        skyline_raise(use, sweep->rank[2 * piece], sweep->rank[2 * piece + 1], counted ? 1 : -1);
+        sweep->is_counted[piece] = counted;
+    }
+}
+
+/* Releases the bundles in the way of a piece that the graph pins. */
+static void make_way(Keeper *keeper, Sweep *sweep, size_t pinned) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < sweep->arrived.count; i++) {
+        size_t piece = sweep->arrived.items[i];
+        if (sweep->is_counted[piece] && sweep->rank[2 * piece] < sweep->rank[2 * pinned + 1] &&
+            sweep->rank[2 * pinned] < sweep->rank[2 * piece + 1]) {
             release(keeper, sweep->owner[piece]);
+            set_counted(keeper, sweep, piece, false);
         }
-        is_counted[piece] = item_of(keeper, sweep->owner[piece])->pinned;
-        skyline_raise(&use, lower, upper, is_counted[piece]);
+        sweep->arrived.items[count] = (uint32_t)piece;
+        count += sweep->is_counted[piece];
+    }
+    sweep->arrived.count = count;
+}
+
+/* Goes through time, and releases each bundle that arrives on bytes that are in use. */
+static void release_collisions(Keeper *keeper, PoolId pool) {
+    Sweep sweep = list_pinned_pieces(keeper, pool);
+    sweep.kept = skyline_new(keeper->scratch, NULL, sweep.addresses.count);
+    sweep.fixed = skyline_new(keeper->scratch, NULL, sweep.addresses.count);
+    sweep.is_counted = NEW_ARRAY(keeper->scratch, bool, keeper->bundles.pieces.count);
+    for (uint32_t i = 0; i < sweep.times.count; i++) {
+        uint32_t piece = sweep.times.items[i].id / 2;
+        bool arrives = sweep.times.items[i].id % 2 == 0;
+        BundleId owner = sweep.owner[piece];
+        if (arrives && keeper->may_move[owner]) {
+            if (use_under(&sweep, &sweep.kept, piece) + use_under(&sweep, &sweep.fixed, piece) >
+                0) {
+                release(keeper, owner);
+            }
+            VEC_PUSH(keeper->scratch, &sweep.arrived, piece);
+        } else if (arrives && use_under(&sweep, &sweep.kept, piece) > 0) {
+            make_way(keeper, &sweep, piece);
+        }
+        set_counted(keeper, &sweep, piece, arrives && item_of(keeper, owner)->pinned);
     }
 }
 
@@ -165,9 +197,7 @@ Layout place_keeping(Region *region, const PlaceRequest *request, Keeping keepin
     keeper.may_move = NEW_ARRAY(scratch, bool, keeper.bundles.bundles.count);
     pin_old_addresses(&keeper, keeping.origins);
     for (PoolId pool = 0; pool < pool_count; pool++) {
-        Sweep sweep = list_pinned_pieces(&keeper, pool);
-        release_collisions(&keeper, &sweep, false);
-        release_collisions(&keeper, &sweep, true);
+        release_collisions(&keeper, pool);
     }
     if (keeping.reach > 0) {
         release_neighbours(&keeper, keeping.reach);

@@ -25,11 +25,15 @@ PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles 
     if (items.count == 0) {
         return (PackResult){.outcome = PACK_FITTED};
     }
-    Bytes capacity = request->capacities[pool];
-    Bytes goal = request->goals ? min_u64(request->goals[pool], capacity) : 0;
-    PackResult result =
-        pack(region, &(PackProblem){items.items, pieces.items, items.count, pieces.count, capacity,
-                                    goal, request->budget, "placing buffers"});
+    Bytes capacity = request->packs_freely ? UNLIMITED : request->capacities[pool];
+    PackProblem problem = {.items = items.items,
+                           .pieces = pieces.items,
+                           .item_count = items.count,
+                           .piece_count = pieces.count,
+                           .capacity = capacity,
+                           .budget = request->budget,
+                           .activity = "placing buffers"};
+    PackResult result = pack(region, &problem);
     uint32_t next = 0;
     for (BundleId id = 0; id < bundles->bundles.count; id++) {
         if (origins[id].pool == pool && bundles->bundles.items[id].item.piece_count > 0) {

@@ -9,7 +9,7 @@ typedef struct {
     const Lifetimes *lifetimes;
     OverwriteVec overwrites; /* those that may be taken */
     const Bytes *capacities; /* by pool; UNLIMITED where there is none */
-    const Bytes *goals;      /* by pool: a size that is small enough. NULL asks for the least */
+    bool packs_freely;       /* the packer is not told of them, so they do not steer its search */
     uint64_t budget;         /* the packer's steps, for each pool */
 } PlaceRequest;
 
