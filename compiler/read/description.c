@@ -52,8 +52,8 @@ static bool is_header_name(const char *text) {
 }
 
 static void read_includes(Graph *graph, const Node *list, Diag *diag) {
-    graph->has_includes = list != NULL;
-    uint32_t count = field_list(diag, list);
+    uint32_t count = list ? field_list(diag, list) : 0;
+    graph->has_includes = count > 0;
     for (uint32_t i = 0; i < count; i++) {
         const char *header = NULL;
         if (field_name(diag, &list->items[i], graph->region, &header) && !is_header_name(header)) {

@@ -107,6 +107,7 @@ MISTAKES = [
     (op("args: [{c: §'1 // one'}]"), "'//' comment"),
     (op("args: [{c: §' '}]"), "is empty"),
     ("buffers: [{name: §n.scratch, size: 1}]\nops: [{name: n, scratch: 4}]", "scratch of op 'n'"),
+    ("buffers: [{name: 7, size: 1}]\nops: [{name: n, writes: [7], args: [§7]}]", "in quotes"),
     ("x-a: &a {cycles: §-1}\nops: [{<<: *a, name: m}, {<<: *a, name: n}]", "at least 0"),
     ("ops:\n§\t- name: a", "not tabs"),
     ("ops: &a [§*a]", "inside its own anchor"),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support.tools import ROOT, plan, refusal, schedc
+from support.tools import ROOT, plan, refusal, schedc, write_graph
 
 GRAPH = {
     "name": "forms",
@@ -68,7 +68,8 @@ def test_other_encodings_are_named(path, text, encoding):
 
 def test_sizes_past_the_precision_of_a_double_are_exact():
     size = 2**53 + 1
-    report = plan({"buffers": [{"name": "t", "size": size}], "ops": [{"name": "n", "writes": ["t"]}]})
+    buffers = [{"name": "t", "size": size}]
+    report = plan({"buffers": buffers, "ops": [{"name": "n", "writes": ["t"]}]})
     assert report["buffers"][0]["size"] == size
 
 
@@ -82,6 +83,11 @@ def test_a_pin_need_not_meet_the_default_alignment():
     buffers = [{"name": "t", "size": 4, "offset": 4}]
     report = plan({"buffers": buffers, "ops": [{"name": "n", "writes": ["t"]}]})
     assert report["buffers"][0]["offset"] == 4
+
+
+def test_an_empty_list_of_includes_still_gets_prototypes():
+    schedc(write_graph({"includes": [], "ops": [{"name": "tick"}]}), "-o", "s.c")
+    assert "int32_t tick(void);" in Path("s.c").read_text() + Path("s.gen.h").read_text()
 
 
 def test_the_examples_in_the_reference_compile():

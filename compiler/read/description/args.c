@@ -86,6 +86,13 @@ static Arg integer_arg(Call *call, const Node *node) {
 }
 
 static Arg number_arg(Call *call, const Node *node) {
+    BufferId namesake = names_find(&call->reader->buffers.names, node->text);
+    if (namesake != NO_ID && call->reader->listed[namesake].as_number == call->id + 1) {
+        diag_error(call->reader->diag, node_position(node),
+                   "%s could be a number or the buffer of that name; put the buffer's name in "
+                   "quotes throughout op '%s'",
+                   node->text, call->op->name);
+    }
     if (strchr(node->text, 'x') || !strpbrk(node->text, ".eE")) {
         return integer_arg(call, node);
     }

@@ -38,6 +38,7 @@ static void read_operands(Reader *reader, OpId id, const Node *list, Access acce
         buffers.items[buffers.count++] = buffer;
         Listed *listed = &reader->listed[buffer];
         *(access == ACCESS_READ ? &listed->reader : &listed->writer) = id + 1;
+        listed->as_number = list->items[i].kind == NODE_NUMBER ? id + 1 : listed->as_number;
         Role role = reader->graph->buffers.items[buffer].role;
         if (access == ACCESS_WRITE && (role == ROLE_INPUT || role == ROLE_CONST)) {
             report_forbidden_write(reader, op, buffer, &list->items[i]);

@@ -21,6 +21,7 @@ typedef struct {
 /* How the op that is being read touches a buffer. */
 typedef struct {
     OpId reader, writer; /* one more than the id of the last op that listed it */
+    OpId as_number;      /* and of the last that wrote its name as a number, without quotes */
 } Listed;
 
 typedef struct {
