@@ -1,4 +1,4 @@
-/* What the writer and the reader of reports agree on. */
+/* Questions about a finished Plan, on which its report, its verifier and its readers must agree. */
 #ifndef SCHEDC_MODEL_REPORT_H
 #define SCHEDC_MODEL_REPORT_H
 
@@ -22,6 +22,16 @@ uint32_t plan_spill_count(const Plan *plan);
 static inline bool step_holds_lane(const Plan *plan, const Step *step) {
     return step->lane != NO_ID && (step->op == NO_ID || !plan->graph->ops.items[step->op].async ||
                                    lane_is_unit(plan, step->lane));
+}
+
+/* NULL when there is none. */
+static inline const Edge *find_edge(const Dag *dag, StepId from, StepId to) {
+    uint32_t first = dag->first_edge[to];
+    uint32_t count = dag_predecessor_count(dag, to);
+    for (; count > 1; count -= count / 2) {
+        first += dag->edges[first + count / 2].from <= from ? count / 2 : 0;
+    }
+    return count == 1 && dag->edges[first].from == from ? &dag->edges[first] : NULL;
 }
 
 static inline bool same_address(Address left, Address right) {

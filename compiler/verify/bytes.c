@@ -252,13 +252,13 @@ static void run_plan(Replay *replay) {
     }
 }
 
-static Grid declared_grid(const Check *check, Region *scratch) {
-    CutVec cuts = {0};
+/* `cells` gets each buffer's. */
+static Grid declared_grid(const Check *check, Region *scratch, Cells *cells) {
+    ExtentVec cuts = {0};
     for (BufferId id = 0; id < check->graph->buffers.count; id++) {
-        VEC_PUSH(scratch, &cuts, layout_declared(&check->layout, id).start);
-        VEC_PUSH(scratch, &cuts, layout_declared(&check->layout, id).end);
+        VEC_PUSH(scratch, &cuts, layout_declared(&check->layout, id));
     }
-    return grid_new(scratch, cuts);
+    return grid_new(scratch, cuts, cells, cuts.count);
 }
 
 static uint32_t later_op(void *context, uint32_t left, uint32_t right) {
@@ -268,7 +268,8 @@ static uint32_t later_op(void *context, uint32_t left, uint32_t right) {
 
 static void settle_claims(Replay *replay) {
     const Check *check = replay->check;
-    Grid grid = declared_grid(check, replay->scratch);
+    Cells *cells = NEW_ARRAY(replay->scratch, Cells, check->graph->buffers.count);
+    Grid grid = declared_grid(check, replay->scratch, cells);
     Canvas writers = canvas_new(replay->scratch, &grid, later_op, NULL);
     Keyed *order = NEW_ARRAY(replay->scratch, Keyed, replay->claims.count);
     for (uint32_t i = 0; i < replay->claims.count; i++) {
@@ -280,12 +281,12 @@ static void settle_claims(Replay *replay) {
         const Claim *claim = &replay->claims.items[order[i].id];
         for (; next < claim->until; next++) {
             const IdVec *writes = &check->graph->ops.items[next].writes;
-            for (uint32_t w = 0; w < writes->count; w++) {
-                Cells cells = grid_cells(&grid, layout_declared(&check->layout, writes->items[w]));
-                canvas_paint(&writers, cells, next);
+            for (uint32_t index = 0; index < writes->count; index++) {
+                canvas_paint(&writers, cells[writes->items[index]], next);
             }
         }
-        OpId writer = canvas_blend(&writers, grid_cells(&grid, claim->declared));
+        Cells read = cells[replay->reads.items[claim->read].buffer];
+        OpId writer = canvas_blend(&writers, grid_cells_near(&grid, claim->declared, read));
         if (writer != NO_ID && writer >= claim->since) {
             report_claim(replay, claim, writer);
         }

@@ -5,21 +5,26 @@
 #include "base/arith.h"
 #include "base/sort.h"
 
-Grid grid_new(Region *region, CutVec cuts) {
+Grid grid_new(Region *region, ExtentVec extents, Cells *cells, uint32_t cell_count) {
     Region *scratch = region_new();
-    Keyed *sorted = NEW_ARRAY(scratch, Keyed, cuts.count);
-    for (uint32_t i = 0; i < cuts.count; i++) {
-        sorted[i].key = cuts.items[i];
+    uint32_t count = 2 * extents.count;
+    Keyed *ends = NEW_ARRAY(scratch, Keyed, count);
+    for (uint32_t i = 0; i < count; i++) {
+        ends[i] = (Keyed){i % 2 ? extents.items[i / 2].end : extents.items[i / 2].start, i};
     }
-    sort_keyed(sorted, cuts.count);
-    CutVec distinct = {0};
-    for (uint32_t i = 0; i < cuts.count; i++) {
-        if (i == 0 || sorted[i].key != sorted[i - 1].key) {
-            VEC_PUSH(region, &distinct, sorted[i].key);
+    sort_keyed(ends, count);
+    VEC(Bytes) cuts = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == 0 || ends[i].key != ends[i - 1].key) {
+            VEC_PUSH(region, &cuts, ends[i].key);
+        }
+        if (ends[i].id / 2 < cell_count) {
+            Cells *owner = &cells[ends[i].id / 2];
+            *(ends[i].id % 2 ? &owner->end : &owner->first) = cuts.count - 1;
         }
     }
     region_free(scratch);
-    return (Grid){distinct.items, distinct.count};
+    return (Grid){cuts.items, cuts.count};
 }
 
 /* The cell that holds the byte, among `count` from `first`. */
@@ -32,15 +37,28 @@ static uint32_t find_cell(const Grid *grid, Bytes address, uint32_t first, uint3
     return first;
 }
 
-Cells grid_cells(const Grid *grid, Extent extent) {
+static Cells find_cells(const Grid *grid, Extent extent, Cells among) {
     if (extent.start == extent.end) {
         return (Cells){0, 0};
     }
-    uint32_t first = find_cell(grid, extent.start, 0, grid->count);
+    uint32_t first = find_cell(grid, extent.start, among.first, among.end - among.first);
     if (grid->cuts[first + 1] >= extent.end) {
         return (Cells){first, first + 1};
     }
-    return (Cells){first, find_cell(grid, extent.end - 1, first, grid->count - first) + 1};
+    return (Cells){first, find_cell(grid, extent.end - 1, first, among.end - first) + 1};
+}
+
+Cells grid_cells(const Grid *grid, Extent extent) {
+    return find_cells(grid, extent, (Cells){0, grid->count});
+}
+
+Cells grid_cells_near(const Grid *grid, Extent extent, Cells near) {
+    Extent span = {grid->cuts[near.first], grid->cuts[near.end]};
+    if (span.start == extent.start && span.end == extent.end) {
+        return near;
+    }
+    bool is_near = span.start <= extent.start && extent.end <= span.end;
+    return is_near ? find_cells(grid, extent, near) : grid_cells(grid, extent);
 }
 
 typedef enum { SOLID, MIXED, BLENDED } Texture;

@@ -9,7 +9,7 @@ typedef struct {
     Bytes start, end; /* `end` is excluded */
 } Extent;
 
-typedef VEC(Bytes) CutVec;
+typedef VEC(Extent) ExtentVec;
 
 /* The addresses at which paint can change, rising. A cell lies between two neighbours. */
 typedef struct {
@@ -21,11 +21,14 @@ typedef struct {
     uint32_t first, end;
 } Cells;
 
-/* The cuts come in any order, and may repeat. */
-Grid grid_new(Region *region, CutVec cuts);
+/* Cuts at both ends of each extent. `cells` gets those of the first `cell_count` extents. */
+Grid grid_new(Region *region, ExtentVec extents, Cells *cells, uint32_t cell_count);
 
 /* The cells that share a byte with the extent, which lies within the grid or is empty. */
 Cells grid_cells(const Grid *grid, Extent extent);
+
+/* The same, sooner when the extent lies within the cells `near`. */
+Cells grid_cells_near(const Grid *grid, Extent extent, Cells near);
 
 /* One id that stands for two neighbouring stretches of different paint. Either can be NO_ID. */
 typedef uint32_t Blend(void *context, uint32_t left, uint32_t right);

@@ -77,12 +77,9 @@ static inline bool check_keeps_pin(const Check *check, BufferId buffer) {
     return check->keeps_pin[check_buffer(check, buffer)->root];
 }
 
-/* grid_cells, with no search when the extent is the buffer's footprint at its home. */
+/* grid_cells, for an extent that is likely to be at the buffer's home. */
 static inline Cells check_cells(const Check *check, BufferId buffer, Extent extent) {
-    Cells home = check->homes[buffer];
-    bool is_home =
-        check->grid.cuts[home.first] == extent.start && check->grid.cuts[home.end] == extent.end;
-    return is_home ? home : grid_cells(&check->grid, extent);
+    return grid_cells_near(&check->grid, extent, check->homes[buffer]);
 }
 
 /* Where a placement is judged. A pinned buffer is judged in its declared storage, because the

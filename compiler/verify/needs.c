@@ -3,9 +3,10 @@
 #include "verify/needs.h"
 
 #include "base/arith.h"
+#include "model/report.h"
 #include "verify/flood.h"
 
-enum { NEAR_PREDECESSORS = 4, CREDIT_PER_NEED = 8, CREDIT_PER_EDGE = 4 };
+enum { NEAR_PREDECESSORS = 4, FUNNEL_HOPS = 4, CREDIT_PER_NEED = 8, CREDIT_PER_EDGE = 4 };
 
 static StepId parent_of(const Dag *dag, StepId step, bool upstream) {
     if (upstream) {
@@ -54,24 +55,32 @@ static StepId least_member(const Needs *needs, StepSet set) {
                                      : needs->unions.items[set - needs->dag->step_count].least;
 }
 
+static StepId funnel_of(const Needs *needs, StepSet set) {
+    return needs_is_step(needs, set) ? set
+                                     : needs->unions.items[set - needs->dag->step_count].funnel;
+}
+
+/* Follows first successors from two steps until they meet, as they do at a join. */
+static StepId find_funnel(const Dag *dag, StepId one, StepId other) {
+    for (uint32_t hops = 0; one != other; hops++) {
+        StepId later = max_u32(one, other);
+        if (hops == FUNNEL_HOPS || later == NO_ID) {
+            return NO_ID;
+        }
+        one = parent_of(dag, min_u32(one, other), true);
+        other = later;
+    }
+    return one;
+}
+
 StepSet needs_union(Needs *needs, StepSet left, StepSet right) {
     if (left == NO_ID || right == NO_ID || left == right) {
         return min_u32(left, right);
     }
-    Union both = {left, right, min_u32(least_member(needs, left), least_member(needs, right))};
+    Union both = {left, right, min_u32(least_member(needs, left), least_member(needs, right)),
+                  find_funnel(needs->dag, funnel_of(needs, left), funnel_of(needs, right))};
     VEC_PUSH(needs->region, &needs->unions, both);
     return needs->dag->step_count + needs->unions.count - 1;
-}
-
-static bool has_edge(const Dag *dag, StepId from, StepId to) {
-    uint32_t first = dag->first_edge[to];
-    uint32_t count = dag_predecessor_count(dag, to);
-    while (count > 1) {
-        uint32_t half = count / 2;
-        first += dag->edges[first + half].from <= from ? half : 0;
-        count -= half;
-    }
-    return count == 1 && dag->edges[first].from == from;
 }
 
 static bool hangs_from(const Subtree *forest, StepId step, StepId ancestor) {
@@ -80,7 +89,7 @@ static bool hangs_from(const Subtree *forest, StepId step, StepId ancestor) {
 
 static bool has_short_proof(const Needs *needs, StepId from, StepId to) {
     return hangs_from(needs->downstream, to, from) || hangs_from(needs->upstream, from, to) ||
-           has_edge(needs->dag, from, to);
+           find_edge(needs->dag, from, to);
 }
 
 static bool has_plain_path(const Needs *needs, StepId from, StepId to) {
@@ -103,13 +112,16 @@ static bool is_plainly_met(Needs *needs, Need need) {
     VEC_PUSH(needs->region, &needs->stack, need.earlier);
     for (; needs->stack.count && needs->credit; needs->credit--) {
         StepSet set = needs->stack.items[--needs->stack.count];
-        if (!needs_is_step(needs, set)) {
-            Union both = needs->unions.items[set - needs->dag->step_count];
-            VEC_PUSH(needs->region, &needs->stack, both.left);
-            VEC_PUSH(needs->region, &needs->stack, both.right);
-        } else if (!has_plain_path(needs, set, need.later)) {
+        StepId funnel = funnel_of(needs, set);
+        if (funnel <= need.later && has_plain_path(needs, funnel, need.later)) {
+            continue;
+        }
+        if (needs_is_step(needs, set)) {
             return false;
         }
+        Union both = needs->unions.items[set - needs->dag->step_count];
+        VEC_PUSH(needs->region, &needs->stack, both.left);
+        VEC_PUSH(needs->region, &needs->stack, both.right);
     }
     return needs->stack.count == 0;
 }

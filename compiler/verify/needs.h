@@ -13,6 +13,7 @@ typedef uint32_t StepSet;
 typedef struct {
     StepSet left, right;
     StepId least;
+    StepId funnel; /* a step that every member leads to, or NO_ID when none was found nearby */
 } Union;
 
 typedef struct {

@@ -4,56 +4,58 @@
 #include "verify/check.h"
 #include "verify/timeline.h"
 
-static void cut(Region *scratch, CutVec *cuts, Extent extent) {
-    VEC_PUSH(scratch, cuts, extent.start);
-    VEC_PUSH(scratch, cuts, extent.end);
-}
-
-static void cut_buffer(const Check *check, Region *scratch, CutVec *cuts, Operand operand) {
+/* The ends that the buffer has there, apart from those of its footprint. */
+static void cut_within(const Check *check, Region *scratch, ExtentVec *cuts, Operand operand) {
     Extent bytes = layout_bytes(&check->layout, operand.buffer, operand.address);
-    Extent footprint = layout_footprint(&check->layout, &operand);
-    cut(scratch, cuts, footprint);
-    if (bytes.end != footprint.end) {
-        VEC_PUSH(scratch, cuts, bytes.end);
+    if (bytes.end != layout_footprint(&check->layout, &operand).end) {
+        VEC_PUSH(scratch, cuts, bytes);
     }
     if (operand.address.pool != NO_ID && check_keeps_pin(check, operand.buffer)) {
         Bytes size = graph_footprint(check->graph, operand.buffer);
-        cut(scratch, cuts, check_held_bytes(check, operand.buffer, operand.address, size));
+        VEC_PUSH(scratch, cuts, check_held_bytes(check, operand.buffer, operand.address, size));
     }
 }
 
-static bool is_at_home(const Plan *plan, const Operand *operand) {
-    return same_address(operand->address, home_address(plan, operand->buffer));
+static Operand at_home(const Plan *plan, BufferId buffer) {
+    return (Operand){buffer, ACCESS_READ, home_address(plan, buffer)};
 }
 
-static Grid cut_memory(const Check *check, Region *scratch) {
+/* Each buffer's footprint at its home comes first. */
+static ExtentVec list_cuts(const Check *check, Region *scratch) {
     const Plan *plan = check->plan;
-    CutVec cuts = {0};
+    ExtentVec cuts = {0};
     for (BufferId id = 0; id < check->graph->buffers.count; id++) {
-        cut_buffer(check, scratch, &cuts, (Operand){id, ACCESS_READ, home_address(plan, id)});
+        Operand home = at_home(plan, id);
+        VEC_PUSH(scratch, &cuts, layout_footprint(&check->layout, &home));
+    }
+    for (BufferId id = 0; id < check->graph->buffers.count; id++) {
+        cut_within(check, scratch, &cuts, at_home(plan, id));
     }
     for (uint32_t i = 0; i < plan->operands.count; i++) {
-        if (!is_at_home(plan, &plan->operands.items[i])) {
-            cut_buffer(check, scratch, &cuts, plan->operands.items[i]);
+        Operand operand = plan->operands.items[i];
+        if (!same_address(operand.address, home_address(plan, operand.buffer))) {
+            VEC_PUSH(scratch, &cuts, layout_footprint(&check->layout, &operand));
+            cut_within(check, scratch, &cuts, operand);
         }
     }
     for (uint32_t i = 0; i < plan->placements.count; i++) {
         const Placement *placement = &plan->placements.items[i];
-        cut(scratch, &cuts,
-            check_held_bytes(check, placement->buffer, placement->address, placement->size));
+        Extent held =
+            check_held_bytes(check, placement->buffer, placement->address, placement->size);
+        Extent home = cuts.items[placement->buffer];
+        if (held.start != home.start || held.end != home.end) {
+            VEC_PUSH(scratch, &cuts, held);
+        }
     }
-    return grid_new(check->region, cuts);
+    return cuts;
 }
 
 void map_memory(Check *check, Region *scratch) {
     const Plan *plan = check->plan;
+    uint32_t buffer_count = check->graph->buffers.count;
     check->layout = layout_new(check->region, plan);
-    check->grid = cut_memory(check, scratch);
-    check->homes = NEW_ARRAY(check->region, Cells, check->graph->buffers.count);
-    for (BufferId id = 0; id < check->graph->buffers.count; id++) {
-        Operand at_home = {id, ACCESS_READ, home_address(plan, id)};
-        check->homes[id] = grid_cells(&check->grid, layout_footprint(&check->layout, &at_home));
-    }
+    check->homes = NEW_ARRAY(check->region, Cells, buffer_count);
+    check->grid = grid_new(check->region, list_cuts(check, scratch), check->homes, buffer_count);
     check->footprints = NEW_ARRAY(check->region, Cells, plan->operands.count);
     for (uint32_t i = 0; i < plan->operands.count; i++) {
         const Operand *operand = &plan->operands.items[i];

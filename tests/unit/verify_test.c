@@ -28,13 +28,13 @@ static void check_canvas(Canvas *canvas, const uint32_t *model, Cells cells) {
 }
 
 TEST(canvas, agrees_with_an_array) {
-    CutVec cuts = {0};
+    ExtentVec cuts = {0};
     uint32_t model[CELL_COUNT + 1];
     for (uint32_t cell = CELL_COUNT + 1; cell-- > 0;) {
-        VEC_PUSH(unit_region(), &cuts, (Bytes)cell * CELL_BYTES);
+        VEC_PUSH(unit_region(), &cuts, (Extent){0, (Bytes)cell * CELL_BYTES});
         model[cell] = NO_ID;
     }
-    Grid grid = grid_new(unit_region(), cuts);
+    Grid grid = grid_new(unit_region(), cuts, NULL, 0);
     Canvas canvas = canvas_new(unit_region(), &grid, blend_least, NULL);
     Random random = {1};
     for (uint32_t round = 0; round < 4000; round++) {

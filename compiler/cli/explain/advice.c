@@ -11,6 +11,9 @@ enum {
     GAIN_SCALE = 1000000,
 };
 
+/* What a change is for. Any other gain that it brings alone is only the search's luck. */
+typedef enum { AIM_TIME = 1, AIM_MEMORY = 2, AIM_EITHER = 3 } Aim;
+
 typedef struct {
     const char *change;
     Cycles makespan;
@@ -23,31 +26,36 @@ typedef struct {
     Options options;
     Graph changed; /* has pools and ops of its own; each trial undoes what it did to them */
     Outcome baseline;
-    VEC(Outcome) outcomes;
+    VEC(Outcome) outcomes; /* of the changes that help */
+    uint32_t trial_count;
 } Adviser;
 
-static Outcome outcome_of(const Plan *plan, const char *change) {
-    Outcome outcome = {change, plan->makespan, 0, plan->traffic};
+static Outcome outcome_of(const Plan *plan) {
+    Outcome outcome = {.makespan = plan->makespan, .traffic = plan->traffic};
     for (PoolId pool = 0; pool < plan->graph->pools.count; pool++) {
         outcome.memory += plan->pools[pool].size;
     }
     return outcome;
 }
 
-/* False when there is no such plan. */
-static bool plan_outcome(const Adviser *adviser, Options options, Outcome *outcome) {
+/* Leaves the outcome alone when there is no such plan. */
+static void plan_outcome(const Adviser *adviser, Options options, Outcome *outcome) {
     Plan *plan = plan_and_verify(
         &(Request){.graph = &adviser->changed, .options = options, .diag = &(Diag){0}});
     if (plan) {
-        *outcome = outcome_of(plan, outcome->change);
+        *outcome = outcome_of(plan);
         plan_free(plan);
     }
-    return plan != NULL;
 }
 
-static void try_change(Adviser *adviser, Options options, const char *change) {
-    Outcome outcome = {.change = change};
-    if (plan_outcome(adviser, options, &outcome)) {
+static void try_change(Adviser *adviser, Aim aim, Options options, const char *change) {
+    const Outcome *base = &adviser->baseline;
+    Outcome outcome = *base;
+    plan_outcome(adviser, options, &outcome);
+    outcome.change = change;
+    adviser->trial_count++;
+    if ((aim & AIM_TIME && outcome.makespan < base->makespan) ||
+        (aim & AIM_MEMORY && (outcome.memory < base->memory || outcome.traffic < base->traffic))) {
         VEC_PUSH(adviser->explanation->region, &adviser->outcomes, outcome);
     }
 }
@@ -58,12 +66,12 @@ static void try_options(Adviser *adviser) {
     Options options = base;
     if (!base.replan) {
         options.replan = true;
-        try_change(adviser, options, "--replan");
+        try_change(adviser, AIM_EITHER, options, "--replan");
     }
     options = base;
     options.keep_order = false;
     options.workers = base.keep_order ? 1 : min_u32(2 * base.workers, WORKER_LIMIT);
-    try_change(adviser, options,
+    try_change(adviser, AIM_EITHER, options,
                base.keep_order ? "--workers 1 instead of --keep-order"
                                : region_printf(region, "--workers %u", options.workers));
     for (Objective objective = OBJECTIVE_TIME; objective <= OBJECTIVE_TRAFFIC; objective++) {
@@ -71,7 +79,7 @@ static void try_options(Adviser *adviser) {
         options.objective = objective;
         if (objective != base.objective &&
             (objective != OBJECTIVE_TRAFFIC || adviser->baseline.traffic)) {
-            try_change(adviser, options,
+            try_change(adviser, AIM_EITHER, options,
                        region_printf(region, "--objective %s", OBJECTIVE_NAMES[objective]));
         }
     }
@@ -84,7 +92,7 @@ static void try_capacities(Adviser *adviser) {
         if (pool->capacity < TOTAL_LIMIT / 2 &&
             explanation->plan->pools[id].size > pool->capacity / 2) {
             pool->capacity *= 2;
-            try_change(adviser, adviser->options,
+            try_change(adviser, AIM_EITHER, adviser->options,
                        region_printf(explanation->region, "double the capacity of %s",
                                      sheet_quote(explanation->sheet, pool->name)));
             *pool = adviser->graph->pools.items[id];
@@ -93,10 +101,11 @@ static void try_capacities(Adviser *adviser) {
     }
 }
 
-static void try_op(Adviser *adviser, OpId id, Op changed, const char *before, const char *after) {
+static void try_op(Adviser *adviser, Aim aim, OpId id, Op changed, const char *before,
+                   const char *after) {
     const Explanation *explanation = adviser->explanation;
     adviser->changed.ops.items[id] = changed;
-    try_change(adviser, adviser->options,
+    try_change(adviser, aim, adviser->options,
                region_printf(explanation->region, "%s %s%s", before,
                              sheet_quote(explanation->sheet, changed.name), after));
     adviser->changed.ops.items[id] = adviser->graph->ops.items[id];
@@ -107,11 +116,11 @@ static void try_faster_op(Adviser *adviser, OpId id) {
     if (adviser->options.workers > 1 && op.parts == 1 && op.unit == NO_ID &&
         op.scratch.count == 0 && !op.async && !op.reloadable) {
         op.parts = adviser->options.workers;
-        try_op(adviser, id, op, "split",
+        try_op(adviser, AIM_TIME, id, op, "split",
                region_printf(adviser->explanation->region, " into %u parts", op.parts));
     } else {
         op.cycles = divide_up(op.cycles, 2);
-        try_op(adviser, id, op, "halve the cycles of", "");
+        try_op(adviser, AIM_TIME, id, op, "halve the cycles of", "");
     }
 }
 
@@ -160,7 +169,7 @@ static void try_in_place(Adviser *adviser, StepId peak) {
     if (pair.written != NO_ID && pair.read != NO_ID && op.in_place.count == 0) {
         op.in_place.items = &pair;
         op.in_place.count = 1;
-        try_op(adviser, id, op, "let",
+        try_op(adviser, AIM_MEMORY, id, op, "let",
                region_printf(explanation->region, " write %s in place of %s",
                              quote_buffer(explanation, pair.written),
                              quote_buffer(explanation, pair.read)));
@@ -185,11 +194,7 @@ static void print_outcomes(const Adviser *adviser) {
         const Outcome *outcome = &adviser->outcomes.items[i];
         int64_t total = gain(base->makespan, outcome->makespan) +
                         gain(base->memory, outcome->memory) + gain(base->traffic, outcome->traffic);
-        if (outcome->makespan < base->makespan || outcome->memory < base->memory ||
-            outcome->traffic < base->traffic) {
-            VEC_PUSH(sheet->region, &ranks,
-                     (Keyed){(uint64_t)(3 * (int64_t)GAIN_SCALE - total), i});
-        }
+        VEC_PUSH(sheet->region, &ranks, (Keyed){(uint64_t)(3 * (int64_t)GAIN_SCALE - total), i});
     }
     sort_keyed(ranks.items, ranks.count);
     Table table = table_new(sheet, base->traffic ? "llll" : "lll",
@@ -203,13 +208,13 @@ static void print_outcomes(const Adviser *adviser) {
     }
     table_print(&table);
     sheet_paragraph(sheet, "%u of the %u changes tried would help. Each was planned at %s effort.",
-                    ranks.count, adviser->outcomes.count, EFFORT_NAMES[adviser->options.effort]);
+                    ranks.count, adviser->trial_count, EFFORT_NAMES[adviser->options.effort]);
 }
 
 void explain_advice(const Explanation *explanation, bool is_stored) {
     const Plan *plan = explanation->plan;
     const Graph *graph = plan->graph;
-    Adviser adviser = {explanation, graph, plan->options, *graph, .baseline = outcome_of(plan, "")};
+    Adviser adviser = {explanation, graph, plan->options, *graph, .baseline = outcome_of(plan)};
     adviser.changed.pools.items =
         COPY_ARRAY(explanation->region, graph->pools.items, graph->pools.count);
     adviser.changed.ops.items = COPY_ARRAY(explanation->region, graph->ops.items, graph->ops.count);

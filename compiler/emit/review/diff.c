@@ -10,9 +10,9 @@
 typedef struct {
     const Plan *plan;
     const char **labels;
-    NameTable ops;     /* the rows of the report's `ops`, to their steps */
+    NameTable ops;     /* to their first parts */
+    NameTable moves;   /* spills and the like, to their steps */
     NameTable buffers; /* those that have a home */
-    NameTable edges;   /* by edge_key */
 } Side;
 
 typedef struct {
@@ -54,29 +54,19 @@ static const char *edge_buffer(const Side *side, const Edge *edge) {
     return edge->buffer == NO_ID ? NULL : side->plan->graph->buffers.items[edge->buffer].name;
 }
 
-/* The lengths keep different edges from sharing a key. */
-static const char *edge_key(Region *region, const Side *side, const Edge *edge) {
-    const char *from = step_name(side, edge->from);
-    const char *to = step_name(side, edge->to);
-    const char *buffer = edge_buffer(side, edge);
-    return region_printf(region, "%u %zu %zu %s%s%s", edge->kind, strlen(from), strlen(to), from,
-                         to, buffer ? buffer : "");
-}
-
 static Side index_side(Region *region, const Plan *plan) {
     Side side = {.plan = plan, .labels = step_labels(region, plan)};
     for (StepId id = 0; id < plan->steps.count; id++) {
-        if (plan->steps.items[id].kind == STEP_CALL) {
-            names_add(region, &side.ops, step_name(&side, id), id);
+        StepKind kind = plan->steps.items[id].kind;
+        if (kind != STEP_JOIN) {
+            names_add(region, kind == STEP_CALL ? &side.ops : &side.moves, step_name(&side, id),
+                      id);
         }
     }
     for (BufferId id = 0; id < plan->graph->buffers.count; id++) {
         if (plan->homes[id].pool != NO_ID) {
             names_add(region, &side.buffers, plan->graph->buffers.items[id].name, id);
         }
-    }
-    for (uint32_t i = 0; i < plan->links.edge_count; i++) {
-        names_add(region, &side.edges, edge_key(region, &side, &plan->links.edges[i]), i);
     }
     return side;
 }
@@ -207,13 +197,33 @@ static void list_buffers(const Diff *diff, const Side *side, Table *table) {
     }
 }
 
+/* For each step, the one of its name on the other side, or NO_ID. */
+static const StepId *match_steps(Region *region, const Side *side, const Side *other) {
+    StepId *matches = NEW_ARRAY(region, StepId, side->plan->steps.count);
+    for (StepId id = 0; id < side->plan->steps.count; id++) {
+        bool is_call = side->plan->steps.items[id].kind == STEP_CALL;
+        matches[id] = names_find(is_call ? &other->ops : &other->moves, step_name(side, id));
+    }
+    return matches;
+}
+
+static bool has_edge_like(const Side *side, Edge wanted, const char *buffer) {
+    const Edge *edge =
+        wanted.to == NO_ID ? NULL : find_edge(&side->plan->links, wanted.from, wanted.to);
+    const char *own = edge ? edge_buffer(side, edge) : NULL;
+    return edge && edge->kind == wanted.kind &&
+           (own && buffer ? strcmp(own, buffer) == 0 : own == buffer);
+}
+
 static void list_edges(const Diff *diff, const Side *side, Table *table) {
     const Sheet *sheet = diff->sheet;
     const Side *other = side == &diff->new ? &diff->old : &diff->new;
+    const StepId *matches = match_steps(sheet->region, side, other);
     for (uint32_t i = 0; i < side->plan->links.edge_count; i++) {
         const Edge *edge = &side->plan->links.edges[i];
-        if (names_find(&other->edges, edge_key(sheet->region, side, edge)) == NO_ID) {
-            const char *buffer = edge_buffer(side, edge);
+        const char *buffer = edge_buffer(side, edge);
+        if (!has_edge_like(other, (Edge){matches[edge->from], matches[edge->to], edge->kind, NO_ID},
+                           buffer)) {
             table_row(table,
                       CELLS(side == &diff->new ? "added" : "removed",
                             sheet_name(sheet, step_name(side, edge->from)),
