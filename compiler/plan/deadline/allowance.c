@@ -2,14 +2,18 @@
 
 enum {
     PREFERRING_SHARE = 8,
-    MOST_JOBS_PAID_IN_FULL = 4000,
-    MOST_STEPS_PER_FURTHER_JOB = 4000,
+
+    /* The fixed steps cover a small problem, so that it is quick to give up on. A long one is hard
+     * only in places, so its further jobs bring few. */
+    JOBS_COVERED = 100,
+    JOBS_PAID_IN_FULL = 800,
+    MOST_STEPS_PER_FURTHER_JOB = 8000,
 };
 
 Allowance deciding_allowance(Effort effort) {
-    static const Allowance ALLOWANCES[] = {
-        {2000000, 2000}, {30000000, 200000}, {1000000000, 2000000}};
-    return ALLOWANCES[effort];
+    static const Allowance BY_EFFORT[] = {
+        {2000000, 8000}, {30000000, 1000000}, {1000000000, 10000000}};
+    return BY_EFFORT[effort];
 }
 
 Allowance preferring_allowance(Effort effort) {
@@ -18,12 +22,13 @@ Allowance preferring_allowance(Effort effort) {
 }
 
 Allowance improving_allowance(Effort effort) {
-    static const Allowance ALLOWANCES[] = {{1000, 20}, {20000, 100}, {2000000, 10000}};
-    return ALLOWANCES[effort];
+    static const Allowance BY_EFFORT[] = {{1000, 20}, {30000, 200}, {2000000, 10000}};
+    return BY_EFFORT[effort];
 }
 
 uint64_t allowance_steps(Allowance allowance, uint32_t job_count) {
-    uint32_t paid_in_full = min_u32(job_count, MOST_JOBS_PAID_IN_FULL);
+    uint32_t paid = job_count - min_u32(job_count, JOBS_COVERED);
+    uint32_t paid_in_full = min_u32(paid, JOBS_PAID_IN_FULL);
     return allowance.fixed + allowance.per_job * paid_in_full +
-           min_u64(allowance.per_job, MOST_STEPS_PER_FURTHER_JOB) * (job_count - paid_in_full);
+           min_u64(allowance.per_job, MOST_STEPS_PER_FURTHER_JOB) * (paid - paid_in_full);
 }

@@ -13,6 +13,10 @@ enum {
     LEAST_OVERLAP = 4,
 };
 
+/* Some timelines need the urgent jobs seen to first, and others the gaps filled at any cost. A spot
+ * that fails again gets the next of these. */
+static const uint32_t URGENCIES[] = {20, 5, 10, 2};
+
 /* What holds after some number of jobs of the order. */
 typedef struct {
     Cursor cursor;
@@ -35,7 +39,10 @@ struct Beam {
     uint32_t level;
     uint32_t retreat;   /* in jobs; 0 once the trouble is past */
     uint32_t calm_from; /* the length past which jobs count as calm */
+    uint32_t repeats;   /* of a failure, in all */
     Trouble trouble;
+    uint32_t *longest; /* the order when it was longest */
+    uint32_t shared;   /* how many jobs that and `order` have in common */
 };
 
 static uint32_t mean_overlap(const Stretch *stretch) {
@@ -57,6 +64,7 @@ Beam *beam_new(Region *region, const Stretch *stretch, const uint32_t *hint) {
                    .order = NEW_ARRAY(region, uint32_t, stretch->count),
                    .is_placed = NEW_ARRAY(region, bool, stretch->count),
                    .milestones = NEW_ARRAY(region, Milestone, stretch->count + 1),
+                   .longest = NEW_ARRAY(region, uint32_t, stretch->count),
                    .overlap = mean_overlap(stretch)};
     beam->layer = layer_new(region, stretch, beam->is_placed);
     beam->milestones[0].cursor = FIRST_CURSOR;
@@ -107,10 +115,19 @@ static uint32_t advance_layer(Beam *beam) {
     return advanced ? NO_ID : layer_most_urgent(&beam->layer);
 }
 
+static void keep_if_longest(Beam *beam) {
+    for (; beam->length > beam->trouble.length && beam->shared < beam->length; beam->shared++) {
+        beam->longest[beam->shared] = beam->order[beam->shared];
+    }
+}
+
 /* Backs up to well before the last time at which the culprit could have started. */
 static void back_up(Beam *beam, uint32_t culprit) {
     commit(beam);
+    keep_if_longest(beam);
     beam->layer.blame[culprit]++;
+    beam->repeats += beam->retreat > 0;
+    beam->layer.urgency = URGENCIES[beam->repeats % COUNT_OF(URGENCIES)];
     beam->trouble = (Trouble){culprit, max_u32(beam->trouble.length, beam->length)};
     beam->calm_from = beam->trouble.length;
     beam->level = min_u32(max_u32(beam->level + 1, FIRST_LEVEL), TOP_LEVEL);
@@ -122,6 +139,7 @@ static void back_up(Beam *beam, uint32_t culprit) {
         beam->is_placed[beam->order[--beam->placed]] = false;
     }
     beam->length = beam->placed;
+    beam->shared = min_u32(beam->shared, beam->placed);
     const Milestone *last = &beam->milestones[beam->placed];
     layer_restart(&beam->layer, last->cursor, last->first_unplaced);
 }
@@ -153,6 +171,21 @@ const uint32_t *beam_run(Beam *beam, uint64_t steps) {
     }
     commit(beam);
     return beam->order;
+}
+
+const uint32_t *beam_best(Region *region, const Beam *beam) {
+    uint32_t *order = COPY_ARRAY(region, beam->longest, beam->stretch->count);
+    bool *is_listed = NEW_ARRAY(region, bool, beam->stretch->count);
+    uint32_t count = 0;
+    for (; count < beam->trouble.length; count++) {
+        is_listed[order[count]] = true;
+    }
+    for (uint32_t i = 0; i < beam->stretch->count; i++) {
+        if (!is_listed[beam->hint[i]]) {
+            order[count++] = beam->hint[i];
+        }
+    }
+    return order;
 }
 
 Trouble beam_trouble(const Beam *beam) {

@@ -54,14 +54,14 @@ Cycles calendar_free_before(const Calendar *calendar, Cycles time) {
     return gap->free_before + (time > gap->start ? time - gap->start : 0);
 }
 
-Moment calendar_last_fit(const Calendar *calendar, Cycles time, Cycles length) {
+Moment calendar_last_fit(const Calendar *calendar, Moment until, Cycles length) {
     const Gap *gaps = calendar->gaps;
-    uint32_t gap = calendar_gap_at(calendar, time);
-    while (gaps[gap].start + length > time) {
+    uint32_t gap = until.gap;
+    while (gaps[gap].start + length > until.time) {
         gap--;
     }
     while (width(&gaps[gap]) < length) {
         gap = gaps[gap].last_wider;
     }
-    return (Moment){min_u64(gaps[gap].end, time), gap};
+    return (Moment){min_u64(gaps[gap].end, until.time), gap};
 }

@@ -58,7 +58,8 @@ static inline Moment calendar_fit_from(const Calendar *calendar, Cycles time, Cy
     return calendar_first_fit(calendar, (Moment){time, calendar_gap_at(calendar, time)}, length);
 }
 
-/* The last end of `length` free cycles up to `time`; there must be one. */
-Moment calendar_last_fit(const Calendar *calendar, Cycles time, Cycles length);
+/* The last end of `length` free cycles up to `until.time`; there must be one. `until.gap` may be
+ * too late. */
+Moment calendar_last_fit(const Calendar *calendar, Moment until, Cycles length);
 
 #endif

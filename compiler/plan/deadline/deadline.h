@@ -14,8 +14,9 @@ bool has_deadlines(const Graph *graph);
 const Schedule *schedule_deadlines(Region *region, const Flow *flow, const Options *options,
                                    Diag *diag);
 
-/* Gives a timeline's plan, whose steps have their epochs and starts, its syncs, its slacks and its
- * makespan, and marks its times as fixed. Call it before plan_finish. */
+/* Gives a timeline's plan, whose steps have their epochs and starts, its syncs, its slacks, its
+ * makespan and that makespan's lower bound, and marks its times as fixed. Call it before
+ * plan_finish. */
 void plan_syncs(Plan *plan);
 
 /* The first op that ends after its deadline in a finished plan, or NO_ID. Reused addresses, spills

@@ -9,8 +9,7 @@ enum {
     RELEASE_LEAD = 4,    /* in jobs of mean length */
     MOST_CHANCES = 24,   /* counting stops here */
     CYCLE_PRICE = 16,    /* scores are in fractions of a cycle */
-    URGENCY_PRICE = 24,  /* for each cycle of a job, divided among its chances */
-    BLAME_PRICE = 2,     /* likewise, for each time that it was blamed */
+    BLAME_PRICE = 2,     /* for each cycle of a job, each time that it was blamed */
     STEPS_PER_CHILD = 3, /* to score, sort and sift it */
 };
 
@@ -148,7 +147,7 @@ static void set_prices(Layer *layer, const SlotList *used) {
         uint64_t chances = count_chances(layer, window, layer->partials.items[0].cursor);
         uint64_t blame = layer->blame[layer->slots[slot]];
         layer->prices[slot] =
-            work * (CYCLE_PRICE + BLAME_PRICE * blame) + work * URGENCY_PRICE / (chances + 2);
+            work * (CYCLE_PRICE + BLAME_PRICE * blame) + work * layer->urgency / (chances + 2);
     }
 }
 

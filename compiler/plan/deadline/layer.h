@@ -29,6 +29,7 @@ typedef struct {
     uint64_t steps;
     const bool *is_placed; /* by job: it comes before every partial */
     uint32_t *blame;       /* by job: how often the search has died on it */
+    uint32_t urgency;      /* the price of each cycle of a pending job, divided among its chances */
     Cycles mean_work;
 
     /* A job goes from `next_release` to `released`, and on to a slot until no partial lacks it. */

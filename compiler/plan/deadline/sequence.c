@@ -21,8 +21,12 @@ typedef struct {
     Culprits *culprits; /* or NULL */
     const Stretch *stretch;
     Cycles *starts; /* by job */
+
+    /* Each is NULL until it is needed. */
+    Beam *mirror_beam;
+    Repair *repair;
     Stretch mirror;
-    Beam *mirror_beam; /* NULL until it is needed */
+    uint32_t repair_from; /* the jobs that the beam had placed when the repair took over */
 } Solver;
 
 static void list_jobs(const Solver *solver, const Stretch *stretch, Culprits *list) {
@@ -150,13 +154,26 @@ static bool search_backwards(Solver *solver, uint64_t steps) {
     return accept_order(solver, order);
 }
 
+/* Starts afresh from the beam's work whenever that has halved what was left. */
+static bool repair_beam(Solver *solver, const Beam *beam, uint64_t steps) {
+    uint32_t count = solver->stretch->count, length = beam_trouble(beam).length;
+    if (!solver->repair || count - length < (count - solver->repair_from) / 2) {
+        solver->repair =
+            repair_new(solver->region, solver->stretch, beam_best(solver->region, beam));
+        solver->repair_from = length;
+    }
+    return accept_order(solver, repair_run(solver->repair, steps));
+}
+
 /* Takes about twice `steps`. */
-static Verdict try_other_methods(Solver *solver, uint32_t focus, uint64_t steps) {
-    uint64_t branching = min_u64(steps / 4, MOST_BRANCHING_STEPS);
-    if (is_impossible_near(solver, focus, branching)) {
+static Verdict try_other_methods(Solver *solver, const Beam *beam, uint64_t steps) {
+    uint64_t branching = min_u64(steps / 6, MOST_BRANCHING_STEPS);
+    if (is_impossible_near(solver, beam_trouble(beam).job, branching)) {
         return VERDICT_IMPOSSIBLE;
     }
-    return search_backwards(solver, steps) ? VERDICT_SCHEDULED : branch(solver, branching);
+    return repair_beam(solver, beam, steps) || search_backwards(solver, steps / 2)
+               ? VERDICT_SCHEDULED
+               : branch(solver, branching);
 }
 
 static Verdict search_stretch(Solver *solver, const uint32_t *hint, uint64_t budget) {
@@ -164,6 +181,7 @@ static Verdict search_stretch(Solver *solver, const uint32_t *hint, uint64_t bud
     Beam *beam = beam_new(solver->region, stretch, hint);
     uint64_t steps = FIRST_TURN_STEPS + stretch->count;
     solver->mirror_beam = NULL;
+    solver->repair = NULL;
     for (uint64_t spent = 0; spent < budget;) {
         progress_show("meeting deadlines", spent, budget);
         spent += steps;
@@ -172,7 +190,7 @@ static Verdict search_stretch(Solver *solver, const uint32_t *hint, uint64_t bud
             return VERDICT_SCHEDULED;
         }
         if (beam_trouble(beam).length < reached + HEADWAY_JOBS) {
-            Verdict verdict = try_other_methods(solver, beam_trouble(beam).job, steps);
+            Verdict verdict = try_other_methods(solver, beam, steps);
             if (verdict != VERDICT_UNKNOWN) {
                 return verdict;
             }

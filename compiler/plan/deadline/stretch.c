@@ -9,7 +9,8 @@ static bool fit_window(const Calendar *calendar, const Job *job, Window *window)
     if (window->release.time + job->length > job->deadline) {
         return false;
     }
-    window->deadline = calendar_last_fit(calendar, job->deadline, job->length);
+    Moment until = {job->deadline, calendar_gap_at(calendar, job->deadline)};
+    window->deadline = calendar_last_fit(calendar, until, job->length);
     window->length = job->length;
     window->family = calendar->switch_cycles > 0 ? job->family : 0;
     return true;

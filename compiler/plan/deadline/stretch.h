@@ -81,4 +81,13 @@ const uint32_t *beam_run(Beam *beam, uint64_t steps);
 
 Trouble beam_trouble(const Beam *beam);
 
+/* The longest order that it has had on time, then the other jobs as hinted. */
+const uint32_t *beam_best(Region *region, const Beam *beam);
+
+/* A local search, which proves nothing either. It starts from any order of all the jobs. */
+typedef struct Repair Repair;
+
+Repair *repair_new(Region *region, const Stretch *stretch, const uint32_t *order);
+const uint32_t *repair_run(Repair *repair, uint64_t steps);
+
 #endif

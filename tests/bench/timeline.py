@@ -1,0 +1,128 @@
+"""Timelines and deadlines: success on hidden schedules beside plain deadline order, and speed.
+
+Usage: timeline.py [--long]
+"""
+
+import json
+import random
+import resource
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from support import timelines  # noqa: E402
+from support.tools import BUILD, run, schedc  # noqa: E402
+
+LONG = "--long" in sys.argv
+
+
+def compile_graph(graph, folder, *outputs):
+    """Returns the result and the CPU seconds."""
+    (folder / "graph.json").write_text(json.dumps(graph), encoding="utf-8")
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    result = schedc("graph.json", *(outputs or ("--report", "plan.json")), status=None, cwd=folder)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return result, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def solve(graph, folder):
+    """Whether a graph that has a schedule got one, and the CPU seconds."""
+    result, seconds = compile_graph(graph, folder)
+    assert result.returncode == 0 or "budget" in result.stderr, result.stderr
+    if result.returncode == 0 and "timeline" in graph:
+        timelines.check_report(graph, json.loads((folder / "plan.json").read_text("utf-8")))
+    return result.returncode == 0, seconds
+
+
+def print_row(name, results, plain=""):
+    solved = f"{sum(solved for solved, _ in results)}/{len(results)}"
+    times = sorted(seconds for _, seconds in results)
+    print(f"{name:34}{solved:>9}{plain:>16}{times[len(times) // 2]:>11.3f}{times[-1]:>11.3f}")
+
+
+def print_heading(title, plain=""):
+    print(f"\n{title:34}{'schedc':>9}{plain:>16}{'median s':>11}{'worst s':>11}")
+
+
+def hidden_schedules(folder):
+    print_heading("Hidden schedules, 95% busy", "deadline order")
+    for name, shape in timelines.SHAPES.items():
+        for plays, count in ((5, 40), (200, 10), (2000, 4)):
+            seeds = range(1000, 1000 + count * (10 if LONG else 1))
+            graphs = [timelines.hidden_timeline(shape, plays, seed) for seed in seeds]
+            plain = f"{sum(map(timelines.deadline_order_works, graphs))}/{len(graphs)}"
+            print_row(f"{name}, {plays} PLAYs", [solve(graph, folder) for graph in graphs], plain)
+
+
+def ordinary_ops(folder):
+    print_heading("Ordinary ops, 95% busy")
+    for name, units, workers, edge_share in (
+        ("1 unit, no edges", 1, 0, 0),
+        ("1 unit", 1, 0, 0.3),
+        ("3 units", 3, 0, 0.3),
+        ("4 workers", 0, 4, 0.3),
+        ("2 units, 2 workers", 2, 2, 0.3),
+    ):
+        for count in (100, 2000):
+            seeds = range(1000, 1020 if LONG else 1003)
+            graphs = [timelines.hidden_ops(count, units, workers, s, edge_share) for s in seeds]
+            print_row(f"{name}, {count} ops", [solve(graph, folder) for graph in graphs])
+
+
+def experiment(plays, boards, epochs, stretch=1):
+    """Boards of six channels, about half busy, with every time multiplied by `stretch`."""
+    rng = random.Random(plays)
+    names = [f"rwg{index}" for index in range(boards)]
+    listed = []
+    for epoch in range(epochs):
+        events = []
+        for board in names:
+            at = 100 if epoch == 0 else 0
+            for index in range(plays // boards // epochs):
+                event = timelines.play(f"c{index % 6}", at * stretch, rng.randint(9, 40) * stretch)
+                events.append({**event, "name": f"{board}.{epoch}.{index}", "board": board,
+                               "cycles": 15 * stretch, "args": [index % 6, index]})
+                at += rng.randint(60, 110)
+        listed.append({"events": events})
+    slaves = [{"name": name, "sync_cycles": 8, "load_switch": 3 * stretch} for name in names]
+    return {"timeline": {"boards": [{"name": "main", "master": True}, *slaves], "epochs": listed}}
+
+
+def speed(folder):
+    print(f"\n{'Whole command, -o sched.c':52}{'CPU s':>8}")
+    dense = timelines.SHAPES["few channels"]
+    for name, make in (
+        ("400 PLAYs, 10 boards, 4 epochs", lambda: experiment(400, 10, 4)),
+        ("10,000 PLAYs, 1 board", lambda: experiment(10000, 1, 1)),
+        ("100,000 PLAYs, 1 board", lambda: experiment(100000, 1, 1)),
+        ("100,000 PLAYs, 1 board, times x 1,000,000", lambda: experiment(100000, 1, 1, 10**6)),
+        ("100,000 PLAYs, 10 boards, 1,000 epochs", lambda: experiment(100000, 10, 1000)),
+        ("100,000 PLAYs, 1 board, 95% busy, 4 channels",
+         lambda: timelines.hidden_timeline(dense, 100000, 1)),
+    ):
+        graph = make()
+        runs = [compile_graph(graph, folder, "-o", "sched.c") for _ in range(2)]
+        assert all(result.returncode == 0 for result, _ in runs), runs[0][0].stderr
+        print(f"{name:52}{min(seconds for _, seconds in runs):>8.3f}")
+
+
+def brute_force():
+    if not (BUILD / "unit").exists():
+        print("Brute force: skipped, since `make test-programs` has not been run")
+        return
+    for suite in ("timeline", "deadline"):
+        lines = run(BUILD / "unit", f"{suite}.verdicts_agree").stdout.splitlines()
+        print("Agreed with brute force on", next(line for line in lines if "scheduled" in line))
+
+
+def main():
+    brute_force()
+    with tempfile.TemporaryDirectory() as name:
+        for part in (hidden_schedules, ordinary_ops, speed):
+            part(Path(name))
+
+
+if __name__ == "__main__":
+    main()
