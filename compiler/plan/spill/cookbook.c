@@ -5,7 +5,7 @@
 #include "plan/spill/recipe.h"
 #include "plan/spill/seeker.h"
 
-enum { FINALISTS = 4, PATIENCE = 160, SEEN_SIZE = 1 << 12 };
+enum { FINALISTS = 16, TASTES_PER_CLIMBER = 400, PATIENCE = 160, SEEN_SIZE = 1 << 12 };
 
 typedef struct {
     Recipe recipe;
@@ -19,22 +19,26 @@ typedef struct {
 
 struct Cookbook {
     Seeker *seeker;
-    const LeadId *walks[PULL_COUNT][PUSH_COUNT]; /* NULL until wanted */
+    const Leads *coarse;
+    const LeadId *walks[PULL_COUNT][2][PUSH_COUNT]; /* NULL until wanted */
     const uint32_t *labels[GRAIN_COUNT];
     Draft draft;
-    OrderRecipe drafted; /* of `draft.order` */
+    LeadId *order;       /* of the coarse leads */
+    OrderRecipe drafted; /* of `order` */
     bool has_draft;
     uint64_t order_hash, step_limit;
     Seen seen[SEEN_SIZE];      /* many recipes give the same draft */
     Dish finalists[FINALISTS]; /* the best first */
 };
 
-Cookbook *cookbook_new(Seeker *seeker) {
+Cookbook *cookbook_new(Seeker *seeker, const Leads *coarse) {
     Cookbook *cookbook = NEW(seeker->region, Cookbook);
     cookbook->seeker = seeker;
+    cookbook->coarse = coarse;
+    cookbook->order = NEW_ARRAY(seeker->region, LeadId, coarse->count);
     cookbook->draft = draft_new(seeker->region, seeker->leads);
     for (int grain = 0; grain < GRAIN_COUNT; grain++) {
-        cookbook->labels[grain] = label_strands(seeker->region, seeker->leads, (Grain)grain);
+        cookbook->labels[grain] = label_strands(seeker->region, coarse, (Grain)grain);
     }
     for (int i = 0; i < FINALISTS; i++) {
         cookbook->finalists[i] = (Dish){plain_recipe(), COST_REJECTED};
@@ -44,17 +48,18 @@ Cookbook *cookbook_new(Seeker *seeker) {
 
 static const LeadId *walk_of(Cookbook *cookbook, Region *scratch, const OrderRecipe *recipe) {
     Seeker *seeker = cookbook->seeker;
-    const LeadId **walk = &cookbook->walks[recipe->pull][recipe->push];
+    const LeadId **walk = &cookbook->walks[recipe->pull][recipe->from_edge][recipe->push];
     if (!*walk) {
-        const LeadId *order = walk_leads(scratch, seeker->leads, recipe->pull, recipe->push);
-        *walk = COPY_ARRAY(seeker->region, order, seeker->leads->count);
-        seeker->window->steps += 2 * (uint64_t)seeker->leads->count;
+        const LeadId *order =
+            walk_leads(scratch, cookbook->coarse, recipe->pull, recipe->from_edge, recipe->push);
+        *walk = COPY_ARRAY(seeker->region, order, cookbook->coarse->count);
+        seeker->window->steps += 2 * (uint64_t)cookbook->coarse->count;
     }
     return *walk;
 }
 
 static void draft_order(Cookbook *cookbook, const Recipe *recipe) {
-    const Leads *leads = cookbook->seeker->leads;
+    const Leads *leads = cookbook->coarse;
     if (cookbook->has_draft &&
         memcmp(&cookbook->drafted, &recipe->order, sizeof(OrderRecipe)) == 0) {
         return;
@@ -74,12 +79,26 @@ static void draft_order(Cookbook *cookbook, const Recipe *recipe) {
     }
     cookbook->order_hash = 0;
     for (uint32_t place = 0; place < leads->count; place++) {
-        cookbook->draft.order[place] = order[place];
+        cookbook->order[place] = order[place];
         cookbook->order_hash = mix_bits(cookbook->order_hash + order[place] + 1);
     }
     cookbook->drafted = recipe->order;
     cookbook->has_draft = true;
     region_free(scratch);
+}
+
+static void make_draft(Cookbook *cookbook, const Recipe *recipe) {
+    const Leads *coarse = cookbook->coarse, *fine = cookbook->seeker->leads;
+    Draft *draft = &cookbook->draft;
+    draft_order(cookbook, recipe);
+    draft->policy = recipe_policy(recipe);
+    for (uint32_t place = 0, count = 0; place < coarse->count; place++) {
+        FOR_EACH_IN(node, coarse->nodes[draft->policy.reverses], cookbook->order[place]) {
+            if (fine->of_node[*node] != NO_ID) {
+                draft->order[count++] = fine->of_node[*node];
+            }
+        }
+    }
 }
 
 /* COST_REJECTED if its traffic is sure to pass `most_bytes`. */
@@ -95,7 +114,7 @@ static Cost taste(Cookbook *cookbook, const Recipe *recipe, Bytes most_bytes) {
     if (seen->hash == hash) {
         return seen->cost;
     }
-    cookbook->draft.policy = recipe_policy(recipe);
+    make_draft(cookbook, recipe);
     window_rewind(seeker->window, &cookbook->draft, seeker->lane_weights);
     window_extend(seeker->window, seeker->leads->count);
     Cost cost = window_try(seeker->window, most_bytes);
@@ -180,13 +199,14 @@ static void enter_component_weaves(Cookbook *cookbook, Recipe recipe) {
 }
 
 static void enter_grid(Cookbook *cookbook, Recipe recipe) {
-    static const Push PUSHES[] = {PUSH_OPENERS_LAST, PUSH_NONE, PUSH_OPENERS_FIRST, PUSH_FREEING};
+    static const Push PUSHES[] = {PUSH_OPENERS_LAST, PUSH_NONE, PUSH_OPENERS_FIRST, PUSH_LEAST};
     recipe.order = plain_recipe().order;
     enter(cookbook, &recipe);
     if (cookbook->seeker->leads->problem->options->keep_order) {
         return;
     }
     recipe.order.pull = PULL_DEEPEST;
+    recipe.order.from_edge = true;
     enter_chain_weaves(cookbook, recipe);
     enter_greedy_weaves(cookbook, recipe);
     for (size_t i = 0; i < COUNT_OF(PUSHES); i++) {
@@ -197,6 +217,7 @@ static void enter_grid(Cookbook *cookbook, Recipe recipe) {
         for (int push = 0; push < PUSH_COUNT; push++) {
             recipe.order.pull = (Pull)pull;
             recipe.order.push = (Push)push;
+            recipe.order.from_edge = push <= PUSH_FREEING || pull > 0;
             enter(cookbook, &recipe);
         }
     }
@@ -225,23 +246,41 @@ static Dish climb(Cookbook *cookbook, Dish dish) {
     return dish;
 }
 
-void try_recipes(Cookbook *cookbook, uint64_t steps) {
-    Window *window = cookbook->seeker->window;
-    uint64_t step_limit = window->steps + steps;
-    Dish starts[FINALISTS];
-    memcpy(starts, cookbook->finalists, sizeof starts);
+/* Takes the finalists out and ranks them again, after the goal or one of them has changed. */
+static void rerank(Cookbook *cookbook) {
+    Dish dishes[FINALISTS];
+    memcpy(dishes, cookbook->finalists, sizeof dishes);
     for (int i = 0; i < FINALISTS; i++) {
         cookbook->finalists[i].cost = COST_REJECTED;
     }
     for (int i = 0; i < FINALISTS; i++) {
-        rank_dish(cookbook, starts[i]);
+        rank_dish(cookbook, dishes[i]);
     }
+}
+
+/* Each climb replaces its own start, so that the finalists stay different. */
+void try_recipes(Cookbook *cookbook, uint64_t steps) {
+    Window *window = cookbook->seeker->window;
+    uint64_t step_limit = cookbook->step_limit = window->steps + steps;
+    rerank(cookbook);
+    enter_grid(cookbook, cookbook->finalists[0].recipe);
+    uint64_t tastes = steps / (window->problem->nodes.count + 1);
+    uint32_t climbers = (uint32_t)min_u64(FINALISTS, 2 + tastes / TASTES_PER_CLIMBER);
+    uint64_t share = (step_limit - min_u64(step_limit, window->steps)) / 3 * 2 / climbers;
+    for (uint32_t i = 0; i < climbers && cookbook->finalists[i].cost.faults != UINT32_MAX; i++) {
+        cookbook->step_limit = window->steps + share;
+        cookbook->finalists[i] = climb(cookbook, cookbook->finalists[i]);
+    }
+    rerank(cookbook);
     cookbook->step_limit = step_limit;
-    enter_grid(cookbook, starts[0].recipe);
-    memcpy(starts, cookbook->finalists, sizeof starts);
-    for (int i = 0; i <= FINALISTS && window->steps < step_limit; i++) {
-        uint64_t left = step_limit - window->steps;
-        cookbook->step_limit = window->steps + (i < FINALISTS ? left / 6 : left);
-        rank_dish(cookbook, climb(cookbook, i < FINALISTS ? starts[i] : cookbook->finalists[0]));
+    cookbook->finalists[0] = climb(cookbook, cookbook->finalists[0]);
+}
+
+Cost draft_finalist(Cookbook *cookbook, uint32_t rank, Draft *draft) {
+    if (rank >= FINALISTS || cookbook->finalists[rank].cost.faults == UINT32_MAX) {
+        return COST_REJECTED;
     }
+    make_draft(cookbook, &cookbook->finalists[rank].recipe);
+    draft_copy(draft, &cookbook->draft, cookbook->seeker->leads);
+    return cookbook->finalists[rank].cost;
 }

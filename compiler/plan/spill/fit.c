@@ -105,7 +105,7 @@ static void check_operands(Region *region, const Problem *problem, NodeId id, By
     const Activity *node = &problem->nodes.items[id];
     for (UseId use = node->first_use; use < node->use_end; use++) {
         const Tile *tile = &problem->tiles.items[problem->uses.items[use].tile];
-        sums[tile->pool] += tile->size;
+        sums[tile->pool] += problem->uses.items[use].donor == NO_ID ? tile->size : 0;
     }
     for (UseId use = node->first_use; use < node->use_end; use++) {
         PoolId pool_id = problem->tiles.items[problem->uses.items[use].tile].pool;
@@ -118,7 +118,9 @@ static void check_operands(Region *region, const Problem *problem, NodeId id, By
                        op->name, sums[pool_id], pool->name, pool->capacity,
                        roll_of_operands(region, problem, id, pool_id).text);
             if (op->in_place.count > 0) {
-                diag_note(diag, op->position, "'in_place' is not used in a plan that spills");
+                diag_note(
+                    diag, op->position,
+                    "in a plan that spills, 'in_place' needs two unpinned buffers of one size that are written once and have no aliases");
             }
         }
         sums[pool_id] = 0;

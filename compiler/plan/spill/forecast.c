@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Guest *guests;
     uint32_t count;
-    Bytes used, limit;
+    Bytes used, limit, live;
 } Room;
 
 struct Forecast {
@@ -58,7 +58,7 @@ static void send_away(Window *window, Room *room, uint32_t seat) {
     const Guest *guest = &room->guests[seat];
     Forecast *forecast = window->forecast;
     forecast->traffic += leaving_traffic(&window->problem->tiles.items[guest->id], guest->content);
-    forecast->contents[guest->id] = content_after_leaving(window->problem, guest->content);
+    forecast->contents[guest->id] = (uint8_t)content_after_leaving(window->problem, guest->content);
     if (guest->last_use == NO_ID) {
         VEC_PUSH(window->region, &window->early_leavers, guest->id);
     } else {
@@ -108,10 +108,10 @@ static void swap_seats(Forecast *forecast, Room *room, uint32_t one, uint32_t ot
 }
 
 /* Victims gather in the last seats. A later, larger one can make an earlier one needless. */
-static void make_room(Window *window, Room *room, uint32_t now) {
+static void make_room(Window *window, Room *room, Bytes shared, uint32_t now) {
     const Tile *tiles = window->problem->tiles.items;
     uint32_t staying = room->count;
-    Bytes used = room->used;
+    Bytes used = room->used - shared;
     while (used > room->limit) {
         uint32_t seat = choose_victim(window, room, staying, used - room->limit, now);
         if (seat == NO_ID) {
@@ -140,6 +140,7 @@ static void open_rooms(Window *window) {
         float reserve = pool == policy->reserved_pool ? policy->reserve : 0;
         room->count = 0;
         room->used = 0;
+        room->live = window->machine.live[pool];
         room->limit = policy->forecasts ? capacity - (Bytes)(reserve * (float)capacity) : UNLIMITED;
     }
     for (uint32_t i = 0; i < window->saved.count; i++) {
@@ -167,13 +168,14 @@ static inline void finish_use(Window *window, UseId id, uint32_t now) {
     guest->last_use = id;
     guest->content = content_after(use.kind, guest->content);
     if (guest->upcoming == NEVER) {
+        room->live -= tile->size;
         dismiss(window, room, seat);
     } else if (window->draft->hints[id].stay == STAY_NO_LONGER && tile->can_leave) {
         send_away(window, room, seat);
     }
 }
 
-Bytes forecast_spills(Window *window) {
+Bytes forecast_spills(Window *window, double *pressure) {
     const Problem *problem = window->problem;
     Forecast *forecast = window->forecast;
     open_rooms(window);
@@ -185,8 +187,13 @@ Bytes forecast_spills(Window *window) {
                 const Tile *tile = &problem->tiles.items[id];
                 Room *room = &forecast->rooms[tile->pool];
                 admit(forecast, tile, (Guest){id, now, now, use, use, forecast->contents[id]});
-                if (room->used > room->limit) {
-                    make_room(window, room, now);
+                room->live += forecast->contents[id] == CONTENT_NONE ? tile->size : 0;
+                Bytes capacity = problem->pools[tile->pool].capacity;
+                if (room->live > capacity && forecast->contents[id] == CONTENT_NONE) {
+                    *pressure += (double)(int64_t)(room->live - capacity);
+                }
+                if (room->used - (inherits(window, use) ? tile->size : 0) > room->limit) {
+                    make_room(window, room, inherits(window, use) ? tile->size : 0, now);
                 }
             }
         }

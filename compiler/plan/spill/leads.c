@@ -4,7 +4,8 @@ enum { FEEDER_DEPTH_LIMIT = 3 };
 
 /* A source waits for nothing. A stage has one predecessor and one successor, on another unit, and
  * running it sooner would free nothing that a lead made. 0 for a lead. */
-static uint8_t feeder_depth(const Problem *problem, const uint8_t *depths, NodeId id) {
+static uint8_t feeder_depth(const Problem *problem, const uint8_t *depths, NodeId id,
+                            uint8_t limit) {
     const Activity *node = &problem->nodes.items[id];
     if (problem->options->keep_order || node->op == NO_ID || list_length(problem->after, id) == 0) {
         return 0;
@@ -17,8 +18,8 @@ static uint8_t feeder_depth(const Problem *problem, const uint8_t *depths, NodeI
     }
     NodeId earlier = problem->before.items[problem->before.first[id]];
     NodeId later = problem->after.items[problem->after.first[id]];
-    bool is_stage = problem->nodes.items[later].lane != node->lane &&
-                    depths[earlier] < FEEDER_DEPTH_LIMIT &&
+    bool is_stage = limit > 1 && problem->nodes.items[later].lane != node->lane &&
+                    depths[earlier] < limit &&
                     (depths[earlier] > 0 || list_length(problem->after, earlier) > 1);
     return is_stage ? (uint8_t)(depths[earlier] + 1) : 0;
 }
@@ -37,13 +38,13 @@ static void expand(Region *region, const Problem *problem, const uint8_t *depths
     VEC_PUSH(region, nodes, node);
 }
 
-static void link_leads(Region *region, Leads *leads, const LeadId *lead_of) {
+static void link_leads(Region *region, Leads *leads) {
     LeadId *seen_by = region_no_ids(region, leads->count);
     ListsBuilder before = {0};
     for (LeadId lead = 0; lead < leads->count; lead++) {
         FOR_EACH_IN(node, leads->nodes[0], lead) {
             FOR_EACH_IN(earlier, leads->problem->before, *node) {
-                LeadId other = lead_of[*earlier];
+                LeadId other = leads->of_node[*earlier];
                 if (other != NO_ID && seen_by[other] != lead) {
                     seen_by[other] = lead;
                     VEC_PUSH(region, &before.items, other);
@@ -81,13 +82,13 @@ static Lists list_tiles(Region *region, Leads *leads, const Lists *touchers) {
     return lists_built(region, &tiles);
 }
 
-Leads *leads_new(Region *region, const Problem *problem) {
+static Leads *leads_new(Region *region, const Problem *problem, uint8_t depth_limit) {
     Leads *leads = NEW(region, Leads);
     leads->problem = problem;
     uint8_t *depths = NEW_ARRAY(region, uint8_t, problem->nodes.count);
     LeadId *lead_of = region_no_ids(region, problem->nodes.count);
     for (NodeId node = 0; node < problem->nodes.count; node++) {
-        depths[node] = feeder_depth(problem, depths, node);
+        depths[node] = feeder_depth(problem, depths, node, depth_limit);
         lead_of[node] = depths[node] == 0 ? leads->count++ : NO_ID;
     }
     for (int reversed = 0; reversed < 2; reversed++) {
@@ -100,10 +101,28 @@ Leads *leads_new(Region *region, const Problem *problem) {
         }
         leads->nodes[reversed] = lists_built(region, &nodes);
     }
-    link_leads(region, leads, lead_of);
+    leads->of_node = lead_of;
+    link_leads(region, leads);
     leads->maker = region_no_ids(region, problem->tiles.count);
     Lists all = list_tiles(region, leads, NULL);
     leads->touchers = lists_inverted(region, all, leads->count, problem->tiles.count);
     leads->tiles = list_tiles(region, leads, &leads->touchers);
     return leads;
+}
+
+Leads *coarse_leads(Region *region, const Problem *problem) {
+    return leads_new(region, problem, FEEDER_DEPTH_LIMIT);
+}
+
+Leads *fine_leads(Region *region, const Leads *coarse) {
+    Leads *fine = leads_new(region, coarse->problem, 1);
+    fine->served = NEW_ARRAY(region, NodeId, fine->count);
+    for (LeadId lead = 0; lead < coarse->count; lead++) {
+        FOR_EACH_IN(node, coarse->nodes[0], lead) {
+            if (fine->of_node[*node] != NO_ID) {
+                fine->served[fine->of_node[*node]] = lead_node(coarse, lead);
+            }
+        }
+    }
+    return fine;
 }

@@ -4,7 +4,7 @@
 
 enum { SHORT_GAP = 4 }; /* turns between two uses, within which a spill cannot pay */
 
-typedef enum { CHANGED_ORDER, CHANGED_FEEDERS, CHANGED_HINT } Change;
+typedef enum { CHANGED_ORDER, CHANGED_HINT } Change;
 
 struct Mover {
     Region *region;
@@ -19,11 +19,11 @@ struct Mover {
 
     uint32_t *marks; /* by lead */
     uint32_t mark;
-    LeadId *moving, *staying;
+    bool keeps_stages; /* the current change moves them with their leads */
 
     /* For mover_undo. */
     Change change;
-    uint32_t subject, length; /* a place and a count, a lead, or a use */
+    uint32_t subject, length; /* a place and a count, or a use */
     LeadId *old_order;
     Hint old_hint;
 };
@@ -38,8 +38,7 @@ Mover *mover_new(Region *region, Window *window, Draft *draft, Random *random) {
                      .random = random,
                      .is_pressed = NEW_ARRAY(region, bool, window->problem->graph->pools.count),
                      .marks = NEW_ARRAY(region, uint32_t, leads->count),
-                     .moving = NEW_ARRAY(region, LeadId, leads->count),
-                     .staying = NEW_ARRAY(region, LeadId, leads->count),
+
                      .old_order = NEW_ARRAY(region, LeadId, leads->count)};
     return mover;
 }
@@ -85,53 +84,88 @@ static uint32_t random_span(Mover *mover, uint32_t most) {
     return min_u32(most, (1U << bits) + random_below(mover->random, 1U << bits));
 }
 
-static bool rewrite(Mover *mover, uint32_t first, const LeadId *head, uint32_t head_count,
-                    const LeadId *tail, uint32_t tail_count) {
+static bool is_stage(const Mover *mover, uint32_t place) {
+    LeadId lead = mover->draft->order[place];
+    return mover->leads->served[lead] != lead_node(mover->leads, lead);
+}
+
+/* The nearest places, before and after, that part no stage from the lead that follows it. */
+static uint32_t cut_before(const Mover *mover, uint32_t place) {
+    while (mover->keeps_stages && place > mover->first && is_stage(mover, place - 1)) {
+        place--;
+    }
+    return place;
+}
+
+static uint32_t cut_after(const Mover *mover, uint32_t place) {
+    while (mover->keeps_stages && place < mover->end && is_stage(mover, place - 1)) {
+        place++;
+    }
+    return place;
+}
+
+/* Of the leads from `first` to `end`, puts those that are marked before or after the others. */
+static bool regroup(Mover *mover, uint32_t first, uint32_t end, bool marked_first) {
     LeadId *order = mover->draft->order + first;
     mover->change = CHANGED_ORDER;
     mover->subject = first;
-    mover->length = head_count + tail_count;
+    mover->length = end - first;
     memcpy(mover->old_order, order, mover->length * sizeof *order);
-    memcpy(order, head, head_count * sizeof *order);
-    memcpy(order + head_count, tail, tail_count * sizeof *order);
-    return head_count > 0 && tail_count > 0;
+    uint32_t count = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < mover->length; i++) {
+            if ((mover->marks[mover->old_order[i]] == mover->mark) == (marked_first != pass)) {
+                order[count++] = mover->old_order[i];
+            }
+        }
+    }
+    return memcmp(mover->old_order, order, mover->length * sizeof *order) != 0;
+}
+
+static void mark_block(Mover *mover, uint32_t first, uint32_t end) {
+    mover->mark++;
+    for (uint32_t place = first; place < end; place++) {
+        mover->marks[mover->draft->order[place]] = mover->mark;
+    }
+}
+
+static void spread_mark(Mover *mover, uint32_t place, Lists neighbours) {
+    if (mover->marks[mover->draft->order[place]] == mover->mark) {
+        FOR_EACH_IN(other, neighbours, mover->draft->order[place]) {
+            mover->marks[*other] = mover->mark;
+        }
+    }
 }
 
 /* Moves the leads from `first` to `end` back to `target`, with those that they wait for. */
 static bool advance(Mover *mover, uint32_t first, uint32_t end, uint32_t target) {
-    uint32_t length = end - target, moving = length, staying = length;
-    mover->mark++;
+    end = cut_after(mover, end);
+    target = cut_before(mover, target);
+    mark_block(mover, first, end);
     for (uint32_t place = end; place-- > target;) {
-        LeadId lead = mover->draft->order[place];
-        if (place < first && mover->marks[lead] != mover->mark) {
-            mover->staying[--staying] = lead;
-            continue;
-        }
-        mover->moving[--moving] = lead;
-        FOR_EACH_IN(earlier, mover->leads->before, lead) {
-            mover->marks[*earlier] = mover->mark;
-        }
+        spread_mark(mover, place, mover->leads->before);
     }
-    return rewrite(mover, target, mover->moving + moving, length - moving, mover->staying + staying,
-                   length - staying);
+    return regroup(mover, target, end, true);
 }
 
-/* Moves them on to just before `target`, with those that wait for them. */
+/* Moves them on to just before `target`, with those that wait for them. A stage has one successor,
+ * so it can follow that. */
 static bool postpone(Mover *mover, uint32_t first, uint32_t end, uint32_t target) {
-    uint32_t moving = 0, staying = 0;
-    mover->mark++;
+    const LeadId *order = mover->draft->order;
+    Lists after = mover->leads->after;
+    mark_block(mover, first, end);
+    first = cut_before(mover, first);
+    target = cut_after(mover, target);
     for (uint32_t place = first; place < target; place++) {
-        LeadId lead = mover->draft->order[place];
-        if (place >= end && mover->marks[lead] != mover->mark) {
-            mover->staying[staying++] = lead;
-            continue;
-        }
-        mover->moving[moving++] = lead;
-        FOR_EACH_IN(later, mover->leads->after, lead) {
-            mover->marks[*later] = mover->mark;
+        spread_mark(mover, place, after);
+    }
+    for (uint32_t place = target; mover->keeps_stages && place-- > first;) {
+        if (is_stage(mover, place) &&
+            mover->marks[after.items[after.first[order[place]]]] == mover->mark) {
+            mover->marks[order[place]] = mover->mark;
         }
     }
-    return rewrite(mover, first, mover->staying, staying, mover->moving, moving);
+    return regroup(mover, first, target, false);
 }
 
 static bool shift_block(Mover *mover) {
@@ -176,19 +210,6 @@ static bool close_gap(Mover *mover) {
         return advance(mover, second, min_u32(second + 1 + extra, mover->end), first + 1);
     }
     return postpone(mover, first - min_u32(extra, first - mover->first), first + 1, second);
-}
-
-static bool reverse_feeders(Mover *mover) {
-    uint32_t place = mover->first + random_below(mover->random, mover->end - mover->first);
-    LeadId lead = mover->draft->order[place];
-    const Lists *nodes = mover->leads->nodes;
-    if (nodes[0].items[nodes[0].first[lead]] == nodes[1].items[nodes[1].first[lead]]) {
-        return false;
-    }
-    mover->change = CHANGED_FEEDERS;
-    mover->subject = lead;
-    mover->draft->reverses[lead] = !mover->draft->reverses[lead];
-    return true;
 }
 
 /* The hint of one of the uses, ready to be changed; or NULL. */
@@ -243,10 +264,10 @@ static bool change_hint(Mover *mover) {
 bool mover_change(Mover *mover) {
     const Options *options = mover->window->problem->options;
     uint32_t draw = random_below(mover->random, options->order_only ? 11 : 16);
+    mover->keeps_stages = random_below(mover->random, 4) > 0;
     return options->keep_order || draw >= 11 ? change_hint(mover)
            : draw < 7                        ? shift_block(mover)
-           : draw < 10                       ? close_gap(mover)
-                                             : reverse_feeders(mover);
+                                             : close_gap(mover);
 }
 
 bool mover_added_hint(const Mover *mover) {
@@ -259,8 +280,6 @@ void mover_undo(Mover *mover) {
     Draft *draft = mover->draft;
     if (mover->change == CHANGED_ORDER) {
         memcpy(draft->order + mover->subject, mover->old_order, mover->length * sizeof(LeadId));
-    } else if (mover->change == CHANGED_FEEDERS) {
-        draft->reverses[mover->subject] = !draft->reverses[mover->subject];
     } else {
         draft->hints[mover->subject] = mover->old_hint;
     }

@@ -12,10 +12,20 @@
 typedef enum { PULL_DEEPEST, PULL_FIRST, PULL_LAST, PULL_LISTED, PULL_COUNT } Pull;
 
 /* What may overtake that walk. Beyond PUSH_NONE, a lead that frees as much as it takes does. An
- * opener is a lead that waits for no other. */
-typedef enum { PUSH_NONE, PUSH_FREEING, PUSH_OPENERS_LAST, PUSH_OPENERS_FIRST, PUSH_COUNT } Push;
+ * opener is a lead that waits for no other. PUSH_LEAST takes openers last too, and the others by
+ * how much they add. */
+typedef enum {
+    PUSH_NONE,
+    PUSH_FREEING,
+    PUSH_OPENERS_LAST,
+    PUSH_OPENERS_FIRST,
+    PUSH_LEAST,
+    PUSH_COUNT
+} Push;
 
-LeadId *walk_leads(Region *region, const Leads *leads, Pull pull, Push push);
+/* The results are taken from the deepest on, or with `from_edge` from one end of the graph to the
+ * other. */
+LeadId *walk_leads(Region *region, const Leads *leads, Pull pull, bool from_edge, Push push);
 
 /* The legal order that always takes the ready lead with the least key. */
 LeadId *order_by_keys(Region *region, const Leads *leads, const uint64_t *keys);

@@ -44,32 +44,31 @@ static double eighth_power(double number) {
     return square * square * square * square;
 }
 
-/* `pace` is a mean of the bytes held that favours the high ones, so that it falls when the order
- * comes near its peak less often. `bytes` is the window's own peak, unless the window is being
- * settled. */
+/* `bytes` is the peak: the window's own, unless it is being settled. `cycles` counts the nodes that
+ * reach it, and `pace` is a mean of the bytes held that favours the high ones. */
 void measure_peak(Window *window, uint32_t end_turn) {
     const Problem *problem = window->problem;
-    Machine *machine = &window->machine;
-    Bytes held = 0, peak = 0;
+    Cost *cost = &window->machine.cost;
+    Bytes held = 0;
     for (PoolId pool = 0; pool < problem->graph->pools.count; pool++) {
-        held += problem->pools[pool].is_single ? 0 : machine->live[pool];
+        held += problem->pools[pool].is_single ? 0 : window->machine.live[pool];
     }
+    *cost = window->records ? *cost : (Cost){.faults = cost->faults};
     double powers = 0;
     for (uint32_t now = window->first_turn; now < end_turn; now++) {
         NodeId id = window->turns[now].node;
         const Activity *node = &problem->nodes.items[id];
-        Bytes freed = 0;
         for (UseId use = node->first_use; use < node->use_end; use++) {
             held += enter(window, id, problem->uses.items[use].tile);
         }
-        for (UseId use = node->first_use; use < node->use_end; use++) {
-            freed += window->prospects[use].next == NEVER ? leave(window, use) : 0;
-        }
-        peak = max_u64(peak, held);
+        cost->cycles = held > cost->bytes ? 1 : cost->cycles + (held == cost->bytes);
+        cost->bytes = max_u64(cost->bytes, held);
+        cost->pressure += (double)(int64_t)(held - min_u64(held, window->peak_goal));
         powers += eighth_power((double)(int64_t)held);
-        held -= freed;
+        for (UseId use = node->first_use; use < node->use_end; use++) {
+            held -= window->prospects[use].next == NEVER ? leave(window, use) : 0;
+        }
         record_calls(window, id);
     }
-    machine->cost.bytes = window->records ? max_u64(machine->cost.bytes, peak) : peak;
-    machine->cost.pace = sqrt(sqrt(sqrt(powers / (end_turn - window->first_turn + 1))));
+    cost->pace = sqrt(sqrt(sqrt(powers / (end_turn - window->first_turn + 1))));
 }

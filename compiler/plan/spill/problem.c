@@ -1,6 +1,7 @@
 #include "plan/spill/problem.h"
 
 #include "base/sort.h"
+#include "plan/place/in_place.h"
 
 typedef VEC(Keyed) KeyedVec;
 
@@ -60,7 +61,7 @@ static void add_uses(Region *region, Problem *problem, OpId id, uint8_t *kinds, 
     sort_keyed(found->items, found->count);
     for (uint32_t i = 0; i < found->count; i++) {
         TileId tile = found->items[i].id;
-        VEC_PUSH(region, &problem->uses, (Use){tile, (UseKind)(kinds[tile] - 1)});
+        VEC_PUSH(region, &problem->uses, (Use){tile, (UseKind)(kinds[tile] - 1), NO_ID});
         kinds[tile] = 0;
     }
 }
@@ -134,14 +135,52 @@ static void add_edges(Region *region, Problem *problem, const NodeId *node_of) {
         lists_inverted(region, problem->before, problem->nodes.count, problem->nodes.count);
 }
 
-Problem *problem_new(Region *region, const Flow *flow, const Options *options) {
+/* The node's use of a tile that is just this slot's buffer, or NO_ID. */
+static UseId find_whole_use(const Problem *problem, const Activity *node, Slot slot) {
+    for (UseId use = node->first_use; use < node->use_end; use++) {
+        const Tile *tile = &problem->tiles.items[problem->uses.items[use].tile];
+        if (tile->group == slot.group && tile->low == slot.offset && tile->pin == UNLIMITED &&
+            problem->flow->groups.items[slot.group].value_count == 1) {
+            return use;
+        }
+    }
+    return NO_ID;
+}
+
+/* Only whole tiles of one shape change hands, and a donor is brought in before its heir. */
+static void add_donor(Problem *problem, const Activity *node, const Overwrite *overwrite) {
+    UseId read = find_whole_use(problem, node, overwrite->read_slot);
+    UseId written = find_whole_use(problem, node, overwrite->written_slot);
+    if (!overwrite->usable || read == NO_ID || written == NO_ID) {
+        return;
+    }
+    Use *uses = problem->uses.items;
+    const Tile *old = &problem->tiles.items[uses[read].tile];
+    const Tile *new = &problem->tiles.items[uses[written].tile];
+    if (read < written && old->pool == new->pool && old->size == new->size &&
+        old->align == new->align) {
+        uses[written].donor = read;
+    }
+}
+
+Problem *problem_new(Region *region, const Flow *flow, const Options *options,
+                     bool takes_last_pools) {
     Problem *problem = NEW(region, Problem);
     *problem = (Problem){.flow = flow,
                          .graph = flow->graph,
                          .options = options,
                          .lane_count = options->workers + flow->graph->units.count,
+                         .takes_last_pools = takes_last_pools,
                          .keeps_far_copies = flow->graph->npu == NULL};
     cut_tiles(region, problem);
-    add_edges(region, problem, add_nodes(region, problem));
+    const NodeId *node_of = add_nodes(region, problem);
+    add_edges(region, problem, node_of);
+    OverwriteVec overwrites =
+        options->order_only ? (OverwriteVec){0} : find_overwrites(region, flow);
+    for (uint32_t i = 0; i < overwrites.count; i++) {
+        const Overwrite *overwrite = &overwrites.items[i];
+        add_donor(problem, &problem->nodes.items[node_of[flow->first_task[overwrite->op]]],
+                  overwrite);
+    }
     return problem;
 }

@@ -34,6 +34,7 @@ typedef enum { USE_READS, USE_WRITES, USE_LOADS } UseKind; /* a load is a write 
 typedef struct {
     TileId tile;
     UseKind kind;
+    UseId donor; /* the op may write this new tile over that use's, if it is the last; or NO_ID */
 } Use;
 
 typedef struct {
@@ -60,7 +61,7 @@ typedef struct {
     const Graph *graph;
     const Options *options;
     uint32_t lane_count;
-    bool has_in_place;
+    bool has_in_place, takes_last_pools;
     bool keeps_far_copies; /* an unchanged tile is not written back twice */
 
     VEC(Activity) nodes; /* in listed order */
@@ -70,9 +71,12 @@ typedef struct {
     TileId *slot_tiles; /* like `Flow.slots`; NO_ID for the caller's memory */
     uint32_t slot_count;
     PoolRole *pools;
+    Bytes largest_cache;
 } Problem;
 
-Problem *problem_new(Region *region, const Flow *flow, const Options *options);
+/* With `takes_last_pools`, a buffer that may live in several pools takes the last. */
+Problem *problem_new(Region *region, const Flow *flow, const Options *options,
+                     bool takes_last_pools);
 
 /* Fills in `tiles`, `slot_tiles` and `pools`. */
 void cut_tiles(Region *region, Problem *problem);

@@ -67,6 +67,7 @@ void vary_order(Recipe *recipe, Random *random) {
     OrderRecipe *order = &recipe->order;
     if (random_below(random, 6) == 0) {
         order->pull = (Pull)random_below(random, PULL_COUNT);
+        order->from_edge = random_below(random, 2);
         order->push = (Push)random_below(random, PUSH_COUNT);
         return;
     }

@@ -43,6 +43,7 @@ enum { ALL_QUARTERS = 1 << 24 }; /* a whole band at once */
 typedef struct {
     Pull pull;
     Push push;
+    uint32_t from_edge;
     uint32_t weaves[GRAIN_COUNT][WEAVE_KNOB_COUNT];
 } OrderRecipe;
 

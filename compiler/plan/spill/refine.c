@@ -1,191 +1,116 @@
-/* Local search in sweeps. A sweep slides a window over the draft: it anneals the window's first two
- * strides, judges them at the end of the third, settles the first and moves on. Sweeps differ in
- * stride and heat, and each starts from a draft that an earlier one left. */
+/* Local search. The best recipe does not always refine best, so as many start as the budget allows,
+ * and after each round the worse half drops out. */
 
-#include "plan/spill/moves.h"
-#include "plan/spill/seeker.h"
+#include "plan/spill/sweep.h"
 
-enum { MOVABLE_STRIDES = 2, WINDOW_STRIDES = 3 };
+enum {
+    LINEAGE_LIMIT = 16,
+    STEPS_PER_LINEAGE = 4000, /* these three are for each node */
+    LEAST_SWEEP_STEPS = 100,
+    MOST_SWEEP_STEPS = 8000,
+    SHORTEST_STRIDE = 12,
+    STRIDE_COUNT = 4, /* each twice the last */
+};
 
-static const double FAULT_SCORE = 1e15;
-
+/* The drafts that come from one start. */
 typedef struct {
-    uint32_t stride;
-    uint64_t steps;
-    double byte_price, pace_price; /* in the score */
-    double debt_weight;
-    double heat; /* the most that an accepted change adds to it, at first */
-} Sweep;
+    Draft best, latest;
+    Cost cost; /* of `best` */
+    uint32_t stride_level;
+    double traffic_price;
+} Lineage;
 
-typedef struct {
-    Seeker *seeker;
-    Window *window;
-    Mover *mover;
-    Draft draft, kept; /* `kept` has the best of the current window */
-    Sweep sweep;
-    double lead_cycles, tile_bytes, cycles_per_byte; /* typical ones */
-    double traffic_price;                            /* in cycles for a byte */
-} Refiner;
-
-static double score(const Refiner *refiner, Cost cost) {
-    const Goal *goal = &refiner->seeker->goal;
-    double pace = cost.pace,
-           bytes = (double)cost.bytes + refiner->sweep.debt_weight * (double)cost.debt;
-    if (goal->objective == OBJECTIVE_TIME && cost.bytes > goal->most_bytes) {
-        pace += 16 * refiner->cycles_per_byte * (double)(cost.bytes - goal->most_bytes);
+static uint32_t start_lineages(Region *region, Seeker *seeker, Cookbook *cookbook,
+                               Lineage *lineages, uint32_t most) {
+    const Goal *goal = &seeker->goal;
+    uint32_t count = 0;
+    for (uint32_t rank = 0; count < most; count++) {
+        Lineage *lineage = &lineages[count];
+        *lineage = (Lineage){.best = draft_new(region, seeker->leads),
+                             .latest = draft_new(region, seeker->leads),
+                             .cost = seeker->best_cost,
+                             .stride_level = 1};
+        draft_copy(&lineage->best, &seeker->best, seeker->leads);
+        while (count > 0 && !cost_is_better(goal, seeker->best_cost, lineage->cost)) {
+            lineage->cost = draft_finalist(cookbook, rank++, &lineage->best);
+        }
+        if (lineage->cost.faults == UINT32_MAX) {
+            break;
+        }
+        draft_copy(&lineage->latest, &lineage->best, seeker->leads);
+        bool is_tight = lineage->cost.bytes >= goal->most_bytes - goal->most_bytes / 32;
+        lineage->traffic_price = is_tight ? 1 : 0.125;
     }
-    if (goal->objective != OBJECTIVE_PEAK &&
-        refiner->window->end == refiner->window->leads->count) {
-        pace = (double)cost.cycles + (pace - cost.pace) + cost.pace / 16;
-    }
-    return FAULT_SCORE * cost.faults + refiner->sweep.byte_price * bytes +
-           refiner->sweep.pace_price * pace;
+    return count;
 }
 
-static void copy_window(Draft *to, const Draft *from, const Window *window) {
-    for (uint32_t place = window->first; place < window->end; place++) {
-        LeadId lead = to->order[place] = from->order[place];
-        to->reverses[lead] = from->reverses[lead];
+/* A stride is kept while it pays. A sweep that fails is often built on all the same, as a way out
+ * of a dead end. */
+static void sweep_lineage(Seeker *seeker, Sweeper *sweeper, Lineage *lineage, uint64_t steps) {
+    Random *random = &seeker->random;
+    bool is_peak = seeker->goal.objective == OBJECTIVE_PEAK;
+    Sweep sweep = {.stride = (SHORTEST_STRIDE << lineage->stride_level) / (is_peak ? 2 : 1),
+                   .steps = steps,
+                   .heat = 0.25 * (1 << random_below(random, 3)),
+                   .traffic_price = lineage->traffic_price,
+
+                   .pressure_weight = seeker->goal.objective == OBJECTIVE_TRAFFIC ? 0.01 : is_peak,
+                   .peak_goal = lineage->cost.bytes - 1 -
+                                (lineage->cost.bytes >> (4 + random_below(random, 16)))};
+    Cost cost = run_sweep(sweeper, &lineage->latest, &sweep);
+    seeker_offer(seeker, &lineage->latest, cost);
+    double price = lineage->traffic_price * (cost.bytes > seeker->goal.most_bytes ? 2 : 0.75);
+    lineage->traffic_price = price < 0.01 || price > 1000 ? lineage->traffic_price : price;
+    if (cost_is_better(&seeker->goal, cost, lineage->cost)) {
+        lineage->cost = cost;
+        draft_copy(&lineage->best, &lineage->latest, seeker->leads);
+        return;
     }
-    for (uint32_t turn = window->first_turn; turn < window->end_turn; turn++) {
-        const Activity *node = &window->problem->nodes.items[window->turns[turn].node];
-        for (UseId use = node->first_use; use < node->use_end; use++) {
-            to->hints[use] = from->hints[use];
+    lineage->stride_level = (lineage->stride_level + 1) % STRIDE_COUNT;
+    if (random_below(random, 2) == 0) {
+        draft_copy(&lineage->latest, &lineage->best, seeker->leads);
+    }
+}
+
+static void advance_lineage(Seeker *seeker, Sweeper *sweeper, Lineage *lineage, uint64_t steps,
+                            uint64_t sweeps) {
+    uint64_t nodes = seeker->leads->problem->nodes.count, limit = seeker->window->steps + steps;
+    uint64_t each =
+        min_u64(max_u64(steps / sweeps, LEAST_SWEEP_STEPS * nodes), MOST_SWEEP_STEPS * nodes);
+    while (seeker->window->steps + each / 4 < limit && seeker_steps_left(seeker) > 0) {
+        sweep_lineage(seeker, sweeper, lineage, min_u64(each, limit - seeker->window->steps));
+    }
+}
+
+static void sort_lineages(const Goal *goal, Lineage *lineages, uint32_t count) {
+    for (uint32_t i = 1; i < count; i++) {
+        for (uint32_t at = i;
+             at > 0 && cost_is_better(goal, lineages[at].cost, lineages[at - 1].cost); at--) {
+            Lineage better = lineages[at];
+            lineages[at] = lineages[at - 1];
+            lineages[at - 1] = better;
         }
     }
 }
 
-static bool is_worth_a_search(const Refiner *refiner, Cost cost) {
-    const Seeker *seeker = refiner->seeker;
-    Cost settled = refiner->window->settled.cost;
-    if (cost.faults > settled.faults || seeker->goal.objective == OBJECTIVE_TIME) {
-        return true;
+void refine(Seeker *seeker, Cookbook *cookbook) {
+    if (seeker->leads->count == 0 || seeker_steps_left(seeker) == 0) {
+        return;
     }
-    return seeker->goal.objective == OBJECTIVE_TRAFFIC
-               ? cost.bytes > settled.bytes
-               : cost.bytes >= seeker->best_cost.bytes - seeker->best_cost.bytes / 16;
-}
-
-/* A change whose forecast has more traffic than this is not worth simulating. */
-static Bytes traffic_cutoff(const Refiner *refiner, Cost current, double slack) {
-    const Sweep *sweep = &refiner->sweep;
-    double extra = (slack + sweep->pace_price * 8 * refiner->lead_cycles) / sweep->byte_price;
-    return current.faults > 0 || extra > 0x1p60 ? UNLIMITED
-                                                : current.bytes + current.debt + (Bytes)extra;
-}
-
-static void anneal_window(Refiner *refiner, uint32_t movable_end, uint64_t steps) {
-    Window *window = refiner->window;
-    uint64_t step_limit = window->steps + steps;
-    Cost current = window_try(window, UNLIMITED);
-    double current_score = score(refiner, current), best_score = current_score;
-    mover_survey(refiner->mover, movable_end);
-    copy_window(&refiner->kept, &refiner->draft, window);
-    while (++window->steps < step_limit && is_worth_a_search(refiner, current)) {
-        if (!mover_change(refiner->mover)) {
-            continue;
-        }
-        double cooled = (double)(step_limit - window->steps) / (double)steps;
-        double draw = random_below(&refiner->seeker->random, 1 << 20) * 0x1p-20;
-        double slack = refiner->sweep.heat * cooled * draw * draw * draw;
-        Cost cost = window_try(window, traffic_cutoff(refiner, current, slack));
-        double new_score = score(refiner, cost);
-        if (new_score > current_score + slack ||
-            (new_score >= current_score && mover_added_hint(refiner->mover))) {
-            mover_undo(refiner->mover);
-            continue;
-        }
-        if (new_score != current_score) {
-            mover_survey(refiner->mover, movable_end);
-        }
-        if (new_score <= best_score) {
-            copy_window(&refiner->kept, &refiner->draft, window);
-            best_score = new_score;
-        }
-        current = cost;
-        current_score = new_score;
-    }
-    copy_window(&refiner->draft, &refiner->kept, window);
-}
-
-static Cost run_sweep(Refiner *refiner) {
-    Window *window = refiner->window;
-    uint32_t count = window->leads->count, stride = refiner->sweep.stride;
-    uint64_t step_limit = window->steps + refiner->sweep.steps;
-    window_rehearse(window, &refiner->draft, refiner->seeker->lane_weights);
-    uint32_t next = 1 + random_below(&refiner->seeker->random, stride);
-    for (;; next += stride) {
-        uint32_t end = (uint32_t)min_u64(count, next + (uint64_t)(WINDOW_STRIDES - 1) * stride);
-        uint64_t left = step_limit - min_u64(step_limit, window->steps);
-        uint32_t windows_after = (uint32_t)divide_up(count - end, stride);
-        window_extend(window, end);
-        if (end == count) {
-            anneal_window(refiner, end, left);
-            return window_settle(window, end);
-        }
-        anneal_window(refiner, next + (MOVABLE_STRIDES - 1) * stride, left / (windows_after + 2));
-        window_settle(window, next);
-    }
-}
-
-static void measure_scales(Refiner *refiner) {
-    const Leads *leads = refiner->seeker->leads;
-    const Problem *problem = leads->problem;
-    double bytes = 1, squares = 1, copying = 1, cycles = 1;
-    for (TileId id = 0; id < problem->tiles.count; id++) {
-        const Tile *tile = &problem->tiles.items[id];
-        if (tile->is_tracked) {
-            bytes += (double)tile->size;
-            squares += (double)tile->size * (double)tile->size;
-            copying += (double)tile->copy_cycles;
-        }
-    }
-    for (LeadId lead = 0; lead < leads->count; lead++) {
-        cycles += (double)problem->nodes.items[lead_node(leads, lead)].cycles;
-    }
-    refiner->tile_bytes = squares / bytes;
-    refiner->cycles_per_byte = copying / bytes;
-    refiner->lead_cycles = cycles / (leads->count + 1);
-}
-
-static Sweep plan_sweep(Refiner *refiner, uint64_t steps) {
-    Seeker *seeker = refiner->seeker;
-    uint32_t stride = 6 << random_below(&seeker->random, 4);
-    double heat = 1 * (0.25 * (1 << random_below(&seeker->random, 3)));
-    Sweep sweep = {stride, steps, 1, 1, 1, heat * refiner->tile_bytes};
-    if (seeker->goal.objective == OBJECTIVE_TIME) {
-        sweep.byte_price = refiner->traffic_price;
-        sweep.heat = heat * refiner->lead_cycles;
-    } else if (seeker->goal.objective == OBJECTIVE_TRAFFIC) {
-        sweep.pace_price = 0.01 / refiner->cycles_per_byte;
-    } else {
-        sweep.heat /= 8;
-    }
-    return sweep;
-}
-
-void refine(Seeker *seeker) {
     Region *region = region_new();
-    const Leads *leads = seeker->leads;
-    Refiner refiner = {.seeker = seeker,
-                       .window = seeker->window,
-                       .draft = draft_new(region, leads),
-                       .kept = draft_new(region, leads)};
-    refiner.mover = mover_new(region, seeker->window, &refiner.draft, &seeker->random);
-    measure_scales(&refiner);
-    bool is_tight =
-        seeker->best_cost.bytes >= seeker->goal.most_bytes - seeker->goal.most_bytes / 32;
-    refiner.traffic_price = refiner.cycles_per_byte * (is_tight ? 2 : 0.125);
-    uint64_t steps = seeker_steps_left(seeker) / 8 + 1;
-    steps = max_u64(steps, 100 * (uint64_t)leads->problem->nodes.count);
-    draft_copy(&refiner.draft, &seeker->best, leads);
-    for (uint64_t left; leads->count > 0 && (left = seeker_steps_left(seeker)) > 0;) {
-        refiner.sweep = plan_sweep(&refiner, min_u64(steps, left));
-        Cost cost = run_sweep(&refiner);
-        refiner.traffic_price *= cost.bytes > seeker->goal.most_bytes ? 2 : 0.75;
-        if (!seeker_offer(seeker, &refiner.draft, cost) && random_below(&seeker->random, 2) == 0) {
-            draft_copy(&refiner.draft, &seeker->best, leads);
+    Sweeper *sweeper = sweeper_new(region, seeker);
+    Lineage lineages[LINEAGE_LIMIT];
+    uint64_t affordable =
+        seeker_steps_left(seeker) / STEPS_PER_LINEAGE / seeker->leads->problem->nodes.count;
+    uint32_t count = start_lineages(region, seeker, cookbook, lineages,
+                                    (uint32_t)min_u64(LINEAGE_LIMIT, max_u64(1, affordable)));
+    for (; count > 0; count /= 2) {
+        uint32_t rounds = 32 - (uint32_t)__builtin_clz(count);
+        uint64_t steps = seeker_steps_left(seeker) / rounds / count;
+        for (uint32_t i = 0; i < count; i++) {
+            advance_lineage(seeker, sweeper, &lineages[i], steps, count > 1 ? 3 : 8);
         }
+        sort_lineages(&seeker->goal, lineages, count);
     }
     region_free(region);
 }

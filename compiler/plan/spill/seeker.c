@@ -6,13 +6,12 @@
 
 Draft draft_new(Region *region, const Leads *leads) {
     return (Draft){.order = NEW_ARRAY(region, LeadId, leads->count),
-                   .reverses = NEW_ARRAY(region, bool, leads->count),
+
                    .hints = NEW_ARRAY(region, Hint, leads->problem->uses.count)};
 }
 
 void draft_copy(Draft *to, const Draft *from, const Leads *leads) {
     memcpy(to->order, from->order, leads->count * sizeof *to->order);
-    memcpy(to->reverses, from->reverses, leads->count * sizeof *to->reverses);
     memcpy(to->hints, from->hints, leads->problem->uses.count * sizeof *to->hints);
     to->policy = from->policy;
 }
@@ -35,9 +34,6 @@ bool cost_is_better(const Goal *goal, Cost one, Cost other) {
     Bytes allowed = goal->objective == OBJECTIVE_TIME ? goal->most_bytes : 0;
     if (max_u64(one.bytes, allowed) != max_u64(other.bytes, allowed)) {
         return one.bytes < other.bytes;
-    }
-    if (goal->objective == OBJECTIVE_PEAK) {
-        return one.pace < other.pace;
     }
     return one.cycles != other.cycles ? one.cycles < other.cycles : one.bytes < other.bytes;
 }

@@ -40,13 +40,17 @@ uint64_t seeker_steps_left(const Seeker *seeker);
 /* Keeps the window's settled run of `draft`, if it is the best so far. */
 bool seeker_offer(Seeker *seeker, const Draft *draft, Cost cost);
 
-/* Recipes for orders and policies, which are tried on the whole graph. The best one is remembered
+/* Recipes for orders and policies, which are tried on the whole graph. The best ones are remembered
  * from one goal to the next. */
 typedef struct Cookbook Cookbook;
-Cookbook *cookbook_new(Seeker *seeker);
+Cookbook *cookbook_new(Seeker *seeker, const Leads *coarse);
 void try_recipes(Cookbook *cookbook, uint64_t steps);
 
-/* Local search from the best draft, with all the steps that are left. */
-void refine(Seeker *seeker);
+/* The draft of a recipe that did well, from rank 0 down, and its cost; COST_REJECTED past the last.
+ */
+Cost draft_finalist(Cookbook *cookbook, uint32_t rank, Draft *draft);
+
+/* Local search from the best draft and the finalists, with all the steps that are left. */
+void refine(Seeker *seeker, Cookbook *cookbook);
 
 #endif

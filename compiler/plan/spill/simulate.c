@@ -79,7 +79,7 @@ static void spill(Window *window, TileId id) {
                        .start = state->idle};
         state->idle = run_step(window, event, writes_back ? tile->copy_cycles : 0, true);
         window->machine.cost.bytes += leaving_traffic(tile, state->content);
-        state->content = content_after_leaving(window->problem, state->content);
+        state->content = (uint8_t)content_after_leaving(window->problem, state->content);
         Return back = return_of(window, tile, state->content);
         *back.owed += back.cycles;
     }
@@ -170,10 +170,33 @@ static void repack(Window *window, Pending *pending, PoolId pool) {
     for (UseId use = pending->node->first_use; use < pending->node->use_end; use++) {
         TileId id = problem->uses.items[use].tile;
         if (problem->tiles.items[id].pool == pool && !window->tiles[id].is_resident &&
-            !bring(window, pending, use, true)) {
+            !inherits(window, use) && !bring(window, pending, use, true)) {
             window_note_fault(window, pending->id, pool);
         }
     }
+}
+
+/* The heir takes the address once every other user of the donor has ended. */
+static bool inherit(Window *window, Pending *pending, UseId use) {
+    const Problem *problem = window->problem;
+    TileId id = problem->uses.items[use].tile;
+    TileId donor = problem->uses.items[problem->uses.items[use].donor].tile;
+    const Tile *tile = &problem->tiles.items[id];
+    TileState *old = &window->tiles[donor], *state = &window->tiles[id];
+    if (!old->is_resident) {
+        return false;
+    }
+    Cache *cache = &window->machine.caches[tile->pool];
+    cache->segments[cache_find(cache, old->offset)].owner = id;
+    window->machine.live[tile->pool] -= tile->size;
+    old->is_resident = false;
+    state->is_resident = true;
+    state->offset = old->offset;
+    state->until = window->prospects[use].until;
+    state->arrived = state->idle = old->idle;
+    pending->start = max_u64(pending->start, old->idle);
+    window_record(window, (Event){.kind = EVENT_PLACE, .subject = id, .offset = state->offset});
+    return true;
 }
 
 static inline void gather_operands(Window *window, Pending *pending) {
@@ -185,8 +208,15 @@ static inline void gather_operands(Window *window, Pending *pending) {
     }
     for (UseId use = node->first_use; use < node->use_end; use++) {
         TileId id = problem->uses.items[use].tile;
-        if (!window->tiles[id].is_resident && !bring(window, pending, use, false)) {
+        if (!window->tiles[id].is_resident && !inherits(window, use) &&
+            !bring(window, pending, use, false)) {
             repack(window, pending, problem->tiles.items[id].pool);
+        }
+    }
+    for (UseId use = node->first_use; problem->has_in_place && use < node->use_end; use++) {
+        if (inherits(window, use) && !inherit(window, pending, use)) {
+            window_note_fault(window, pending->id,
+                              problem->tiles.items[problem->uses.items[use].tile].pool);
         }
     }
 }
@@ -217,10 +247,13 @@ static inline void release_operands(Window *window, const Activity *node, uint32
         state->last_use = id;
         state->last_turn = now;
         if (!state->is_resident) {
-            continue; /* after a fault */
+            continue; /* it has an heir, or there was a fault */
         }
-        state->content = content_after(use.kind, state->content);
+        const Tile *tile = &window->problem->tiles.items[use.tile];
+        window->machine.live[tile->pool] += state->content == CONTENT_NONE ? tile->size : 0;
+        state->content = (uint8_t)content_after(use.kind, state->content);
         if (state->upcoming == NEVER) {
+            window->machine.live[tile->pool] -= tile->size;
             vacate(window, use.tile);
         } else if (window->prospects[id].leaves) {
             spill(window, use.tile);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/progress.h"
+#include "plan/depend.h"
 #include "plan/finish.h"
 #include "plan/spill/bounds.h"
 #include "plan/spill/seeker.h"
@@ -34,13 +35,12 @@ static void pursue(Seeker *seeker, Cookbook *cookbook, Goal goal, uint64_t steps
     seeker->goal = goal;
     seeker->step_limit = seeker->window->steps + steps;
     try_recipes(cookbook, steps / 2);
-    refine(seeker);
+    refine(seeker, cookbook);
 }
 
-static void seek(Seeker *seeker, const SpillBounds *bounds) {
+static void seek(Seeker *seeker, Cookbook *cookbook, const SpillBounds *bounds) {
     const Options *options = seeker->leads->problem->options;
     uint64_t steps = step_budget(seeker->leads->problem);
-    Cookbook *cookbook = cookbook_new(seeker);
     if (options->order_only) {
         pursue(seeker, cookbook, (Goal){OBJECTIVE_PEAK, UNLIMITED, bounds->peak, UNLIMITED}, steps);
         return;
@@ -80,8 +80,9 @@ static bool check_outcome(const Seeker *seeker, Diag *diag) {
 
 static Plan *plan_problem(Region *region, const Problem *problem, Diag *diag) {
     SpillBounds bounds = find_spill_bounds(region, problem);
-    Seeker *seeker = seeker_new(region, leads_new(region, problem));
-    seek(seeker, &bounds);
+    const Leads *coarse = coarse_leads(region, problem);
+    Seeker *seeker = seeker_new(region, fine_leads(region, coarse));
+    seek(seeker, cookbook_new(seeker, coarse), &bounds);
     progress_clear();
     Itinerary itinerary;
     if (!check_outcome(seeker, diag) ||
@@ -99,6 +100,30 @@ static Plan *plan_problem(Region *region, const Problem *problem, Diag *diag) {
     return plan;
 }
 
+static Plan *attempt(const Flow *flow, const Options *options, bool takes_last_pools, Diag *diag) {
+    Region *region = region_new();
+    Problem *problem = problem_new(region, flow, options, takes_last_pools);
+    Plan *plan = check_fit(region, problem, diag) ? plan_problem(region, problem, diag) : NULL;
+    region_free(region);
+    return plan;
+}
+
+static bool has_pool_choices(const Graph *graph) {
+    for (BufferId id = 0; id < graph->buffers.count; id++) {
+        if (graph->buffers.items[id].pools.count > 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Plan *attempt_quietly(const Flow *flow, const Options *options) {
+    Plan *plan = attempt(flow, options, false, &(Diag){0});
+    return plan || !has_pool_choices(flow->graph) ? plan : attempt(flow, options, true, &(Diag){0});
+}
+
+/* The storage as declared can fit where `replan` does not: it parts one name into two operands, and
+ * leaves groups that no name covers. Errors are those of the first attempt, which is made again. */
 Plan *plan_spill(const Flow *flow, const Options *options, Diag *diag) {
     if (flow->graph->timeline) {
         diag_error(
@@ -107,9 +132,13 @@ Plan *plan_spill(const Flow *flow, const Options *options, Diag *diag) {
             "more capacity");
         return NULL;
     }
-    Region *region = region_new();
-    Problem *problem = problem_new(region, flow, options);
-    Plan *plan = check_fit(region, problem, diag) ? plan_problem(region, problem, diag) : NULL;
-    region_free(region);
-    return plan;
+    Plan *plan =
+        options->replan || has_pool_choices(flow->graph) ? attempt_quietly(flow, options) : NULL;
+    if (!plan && options->replan) {
+        Region *region = region_new();
+        const Flow *declared = depend(region, flow->graph, false, &(Diag){0});
+        plan = declared ? attempt_quietly(declared, options) : NULL;
+        region_free(region);
+    }
+    return plan ? plan : attempt(flow, options, false, diag);
 }

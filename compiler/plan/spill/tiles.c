@@ -64,12 +64,14 @@ static Tile tile_of_group(const Flow *flow, GroupId id) {
 }
 
 /* The first pool of its list that is large enough. */
-static void choose_pool(const Flow *flow, Tile *tile) {
+static void choose_pool(const Problem *problem, Tile *tile) {
+    const Flow *flow = problem->flow;
     const Group *group = &flow->groups.items[tile->group];
     const IdVec *choices = &flow->graph->buffers.items[group->root].pools;
     const Pool *pools = flow->graph->pools.items;
     uint32_t choice = 0;
-    while (choice + 1 < choices->count && pools[choices->items[choice]].capacity < tile->size) {
+    while (choice + 1 < choices->count &&
+           (problem->takes_last_pools || pools[choices->items[choice]].capacity < tile->size)) {
         choice++;
     }
     tile->pool = choices->items[choice];
@@ -162,6 +164,9 @@ static void assign_roles(Region *region, Problem *problem) {
     for (PoolId id = 0; id < graph->pools.count; id++) {
         PoolId target = graph->pools.items[id].spill.to;
         problem->pools[id].can_spill = target != NO_ID && !problem->pools[target].is_cache;
+        if (problem->pools[id].is_cache) {
+            problem->largest_cache = max_u64(problem->largest_cache, problem->pools[id].capacity);
+        }
     }
 }
 
@@ -189,7 +194,7 @@ void cut_tiles(Region *region, Problem *problem) {
     visit_names(flow, problem->tiles.items, widen_to_name);
     visit_names(flow, problem->tiles.items, offer_cover);
     for (TileId id = 0; id < problem->tiles.count; id++) {
-        choose_pool(flow, &problem->tiles.items[id]);
+        choose_pool(problem, &problem->tiles.items[id]);
     }
     for (OpId id = 0; id < graph->ops.count; id++) {
         problem->slot_count += graph->ops.items[id].touches.count;

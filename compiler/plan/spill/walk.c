@@ -84,7 +84,41 @@ static LeadId next_result(Walk *walk, uint32_t *oldest) {
     return NO_ID;
 }
 
-static LeadId *walk_back(Region *region, const Leads *leads, Pull pull) {
+/* Lists the leads that are connected with `start`, by their distance from it, at `queue`. */
+static uint32_t spread(const Leads *leads, LeadId start, LeadId *queue, uint32_t *marks,
+                       uint32_t mark) {
+    uint32_t count = 0;
+    marks[start] = mark;
+    queue[count++] = start;
+    for (uint32_t at = 0; at < count; at++) {
+        for (int side = 0; side < 2; side++) {
+            FOR_EACH_IN(other, side ? leads->after : leads->before, queue[at]) {
+                if (marks[*other] != mark) {
+                    marks[*other] = mark;
+                    queue[count++] = *other;
+                }
+            }
+        }
+    }
+    return count;
+}
+
+/* The result that is furthest from another lies at an edge, as in Cuthill and McKee's ordering. */
+static void pull_from_edge(Walk *walk, LeadId any, uint32_t *marks, LeadId *queue) {
+    const Leads *leads = walk->leads;
+    uint32_t count = spread(leads, any, queue, marks, 1), last = count - 1;
+    while (list_length(leads->after, queue[last]) > 0) {
+        last--;
+    }
+    spread(leads, queue[last], queue, marks, 2);
+    for (uint32_t at = 0; at < count; at++) {
+        if (list_length(leads->after, queue[at]) == 0) {
+            pull_inputs(walk, queue[at]);
+        }
+    }
+}
+
+static LeadId *walk_back(Region *region, const Leads *leads, Pull pull, bool from_edge) {
     const uint32_t *depths = measure_depths(region, leads);
     Walk walk = {.leads = leads,
                  .inputs = sort_inputs(region, leads, depths, pull),
@@ -98,7 +132,12 @@ static LeadId *walk_back(Region *region, const Leads *leads, Pull pull) {
         starts[lead] = (Keyed){pull == PULL_LISTED ? 0 : ~depths[lead], lead};
     }
     sort_keyed(starts, leads->count);
+    uint32_t *marks = NEW_ARRAY(region, uint32_t, leads->count);
+    LeadId *queue = NEW_ARRAY(region, LeadId, leads->count);
     for (uint32_t i = 0, oldest = 0; i < leads->count; i++) {
+        if (from_edge && !walk.is_done[starts[i].id]) {
+            pull_from_edge(&walk, starts[i].id, marks, queue);
+        }
         LeadId result = walk.is_done[starts[i].id] ? NO_ID : starts[i].id;
         for (; result != NO_ID;
              result = pull == PULL_LISTED ? NO_ID : next_result(&walk, &oldest)) {
@@ -112,7 +151,7 @@ typedef struct {
     Region *region;
     const Leads *leads;
     Push push;
-    const uint64_t *keys; /* by lead; below 2^62 */
+    const uint64_t *keys; /* by lead; below 2^32 */
     uint32_t *waits;      /* by lead; NO_ID once it is in the order */
     Heap ready;
 
@@ -125,10 +164,14 @@ static void offer(Lister *lister, LeadId lead) {
     uint64_t tier = 0;
     if (lister->push != PUSH_NONE && lister->growth[lead] > 0) {
         bool is_opener = list_length(lister->leads->before, lead) == 0;
-        bool yields = lister->push == (is_opener ? PUSH_OPENERS_LAST : PUSH_OPENERS_FIRST);
-        tier = 1 + yields;
+        bool yields = is_opener ? lister->push == PUSH_OPENERS_LAST || lister->push == PUSH_LEAST
+                                : lister->push == PUSH_OPENERS_FIRST;
+        tier = (uint64_t)(1 + yields) << 30;
+        if (lister->push == PUSH_LEAST && !is_opener) {
+            tier |= min_u64((uint64_t)lister->growth[lead], (1 << 30) - 1);
+        }
     }
-    heap_push(lister->region, &lister->ready, tier << 62 | lister->keys[lead], lead);
+    heap_push(lister->region, &lister->ready, tier << 32 | lister->keys[lead], lead);
 }
 
 static void free_by_last_toucher(Lister *lister, TileId tile) {
@@ -199,8 +242,8 @@ LeadId *order_by_keys(Region *region, const Leads *leads, const uint64_t *keys) 
     return list_leads(region, leads, keys, PUSH_NONE);
 }
 
-LeadId *walk_leads(Region *region, const Leads *leads, Pull pull, Push push) {
-    LeadId *order = walk_back(region, leads, pull);
+LeadId *walk_leads(Region *region, const Leads *leads, Pull pull, bool from_edge, Push push) {
+    LeadId *order = walk_back(region, leads, pull, from_edge);
     if (push == PUSH_NONE) {
         return order;
     }

@@ -51,12 +51,10 @@ static uint32_t list_turns(Window *window, uint32_t end) {
     uint32_t stamp = ++window->try_count, turn = window->first_turn;
     for (uint32_t place = window->first; place < end; place++) {
         LeadId lead = draft->order[place];
-        NodeId own = lead_node(window->leads, lead);
-        FOR_EACH_IN(node, window->leads->nodes[draft->reverses[lead] != draft->policy.reverses],
-                    lead) {
+        FOR_EACH_IN(node, window->leads->nodes[draft->policy.reverses], lead) {
             if (window->run_in[*node] < stamp) {
                 window->run_in[*node] = stamp;
-                window->turns[turn++] = (Turn){*node, own};
+                window->turns[turn++] = (Turn){*node, window->leads->served[lead]};
             }
         }
     }
@@ -193,13 +191,15 @@ static Cost run(Window *window, uint32_t stop, Bytes most_bytes) {
         measure_peak(window, stop_turn);
         return window->machine.cost;
     }
-    if (window->machine.cost.bytes + forecast_spills(window) > most_bytes) {
+    double pressure = 0;
+    if (window->machine.cost.bytes + forecast_spills(window, &pressure) > most_bytes) {
         return COST_REJECTED;
     }
     simulate(window, stop_turn);
     window->steps +=
         (2 * (uint64_t)(stop_turn - window->first_turn) + window->problem->lane_count) / 3;
     Cost cost = window->machine.cost;
+    cost.pressure = pressure;
     if (!window->records) {
         add_debts(window, &cost);
     }

@@ -34,9 +34,8 @@ typedef struct {
 } Hint;
 
 typedef struct {
-    LeadId *order;
-    bool *reverses; /* by lead: against the policy */
-    Hint *hints;    /* by use */
+    LeadId *order; /* of the fine leads */
+    Hint *hints;   /* by use */
     Policy policy;
 } Draft;
 
@@ -45,7 +44,8 @@ typedef struct {
     Bytes bytes;     /* traffic so far, with each return paid on leaving; or the peak of an order */
     Bytes debt;      /* for the tiles still there that the draft was going to spill anyway */
     Cycles cycles;
-    double pace; /* a smoother measure of the time taken, or of the memory held */
+    double pressure; /* grows with how often, and how far, the window overfills its caches */
+    double pace;     /* a smoother measure of the time taken, or of the memory held */
 } Cost;
 
 #define COST_REJECTED ((Cost){.faults = UINT32_MAX})
@@ -93,7 +93,7 @@ typedef struct {
 
 typedef struct {
     Cache *caches;
-    Bytes *live; /* by pool, for an order alone: bytes, or tiles if it is single */
+    Bytes *live; /* by pool: the bytes that it would hold with no spills; tiles, if it is single */
     LaneState *lanes;
     Cost cost;
 } Machine;
@@ -122,6 +122,7 @@ typedef struct {
     const Leads *leads;
     const Draft *draft;
     const float *lane_weights; /* in `pace`; they add up to 1 */
+    Bytes peak_goal;           /* for an order alone: what lies above it is `pressure` */
     uint64_t steps;            /* spent in all; one is about what a node costs to try */
 
     uint32_t first, end;           /* the window, in `draft->order` */
@@ -166,7 +167,7 @@ Cost window_settle(Window *window, uint32_t first);
 
 /* The passes of a try. */
 Forecast *forecast_new(Region *region, const Problem *problem);
-Bytes forecast_spills(Window *window); /* returns their traffic */
+Bytes forecast_spills(Window *window, double *pressure); /* returns their traffic */
 void simulate(Window *window, uint32_t end_turn);
 void add_debts(Window *window, Cost *cost);
 void measure_peak(Window *window, uint32_t end_turn); /* in place of both, for an order alone */
@@ -177,6 +178,11 @@ static inline void window_record(Window *window, Event event) {
     if (window->records) {
         VEC_PUSH(window->region, &window->events, event);
     }
+}
+
+static inline bool inherits(const Window *window, UseId use) {
+    UseId donor = window->problem->uses.items[use].donor;
+    return donor != NO_ID && window->prospects[donor].next == NEVER;
 }
 
 static inline Content content_after(UseKind use, Content before) {

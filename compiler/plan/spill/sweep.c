@@ -1,0 +1,189 @@
+#include "plan/spill/sweep.h"
+
+#include "plan/spill/moves.h"
+
+enum { MOVABLE_STRIDES = 2, WINDOW_STRIDES = 3 };
+
+static const double FAULT_SCORE = 1e15;
+static const double EXCESS_PRICE = 16; /* like `traffic_price`, past the limit */
+static const double TIME_IN_TRAFFIC =
+    0.01; /* what copying time is worth when traffic is the goal */
+static const double PACE_AT_THE_END = 0.0625; /* beside the makespan */
+static const double PACE_IN_PEAK = 0.1;
+static const double MOST_LEADS_GAINED = 8; /* by one change */
+
+struct Sweeper {
+    Seeker *seeker;
+    Window *window;
+    Mover *mover;
+    Draft draft, kept;                               /* `kept` has the best of the current window */
+    double lead_cycles, tile_bytes, cycles_per_byte; /* typical ones */
+
+    /* For the current sweep, in the score's units. */
+    const Sweep *sweep;
+    double byte_price, pace_price, heat;
+};
+
+Sweeper *sweeper_new(Region *region, Seeker *seeker) {
+    const Leads *leads = seeker->leads;
+    const Problem *problem = leads->problem;
+    double bytes = 1, squares = 1, copying = 1, cycles = 1;
+    for (TileId id = 0; id < problem->tiles.count; id++) {
+        const Tile *tile = &problem->tiles.items[id];
+        if (tile->is_tracked) {
+            bytes += (double)tile->size;
+            squares += (double)tile->size * (double)tile->size;
+            copying += (double)tile->copy_cycles;
+        }
+    }
+    for (LeadId lead = 0; lead < leads->count; lead++) {
+        cycles += (double)problem->nodes.items[leads->served[lead]].cycles;
+    }
+    Sweeper *sweeper = NEW(region, Sweeper);
+    *sweeper = (Sweeper){.seeker = seeker,
+                         .window = seeker->window,
+                         .draft = draft_new(region, leads),
+                         .kept = draft_new(region, leads),
+                         .lead_cycles = cycles / (leads->count + 1),
+                         .tile_bytes = squares / bytes,
+                         .cycles_per_byte = copying / bytes};
+    sweeper->mover = mover_new(region, seeker->window, &sweeper->draft, &seeker->random);
+    return sweeper;
+}
+
+static void set_prices(Sweeper *sweeper, const Sweep *sweep) {
+    sweeper->sweep = sweep;
+    sweeper->window->peak_goal = sweep->peak_goal;
+    sweeper->byte_price = sweeper->pace_price = 1;
+    sweeper->heat = sweep->heat * sweeper->tile_bytes;
+    if (sweeper->seeker->goal.objective == OBJECTIVE_TIME) {
+        sweeper->byte_price = sweep->traffic_price * sweeper->cycles_per_byte;
+        sweeper->heat = sweep->heat * sweeper->lead_cycles;
+    } else if (sweeper->seeker->goal.objective == OBJECTIVE_TRAFFIC) {
+        sweeper->pace_price = TIME_IN_TRAFFIC / sweeper->cycles_per_byte;
+    } else {
+        sweeper->heat /= 8;
+        sweeper->pace_price = PACE_IN_PEAK;
+    }
+}
+
+static double score(const Sweeper *sweeper, Cost cost) {
+    const Goal *goal = &sweeper->seeker->goal;
+    const Window *window = sweeper->window;
+    double bytes =
+        (double)cost.bytes + (double)cost.debt + sweeper->sweep->pressure_weight * cost.pressure;
+    double pace = cost.pace;
+    if (goal->objective != OBJECTIVE_PEAK && window->end == window->leads->count) {
+        pace = (double)cost.cycles + PACE_AT_THE_END * pace;
+    }
+    if (goal->objective == OBJECTIVE_TIME && cost.bytes > goal->most_bytes) {
+        pace += EXCESS_PRICE * sweeper->cycles_per_byte * (double)(cost.bytes - goal->most_bytes);
+    }
+    return FAULT_SCORE * cost.faults + sweeper->byte_price * bytes + sweeper->pace_price * pace;
+}
+
+static void copy_window(Draft *to, const Draft *from, const Window *window) {
+    for (uint32_t place = window->first; place < window->end; place++) {
+        to->order[place] = from->order[place];
+    }
+    for (uint32_t turn = window->first_turn; turn < window->end_turn; turn++) {
+        const Activity *node = &window->problem->nodes.items[window->turns[turn].node];
+        for (UseId use = node->first_use; use < node->use_end; use++) {
+            to->hints[use] = from->hints[use];
+        }
+    }
+}
+
+static bool is_worth_a_search(const Sweeper *sweeper, Cost cost) {
+    const Seeker *seeker = sweeper->seeker;
+    Cost settled = sweeper->window->settled.cost;
+    if (cost.faults > settled.faults || seeker->goal.objective == OBJECTIVE_TIME) {
+        return true;
+    }
+    return seeker->goal.objective == OBJECTIVE_TRAFFIC ? cost.bytes > settled.bytes
+                                                       : cost.pressure > 0;
+}
+
+/* A change whose forecast has more traffic than this is not worth simulating. */
+static Bytes traffic_cutoff(const Sweeper *sweeper, Cost current, double slack) {
+    double gain = sweeper->pace_price * MOST_LEADS_GAINED * sweeper->lead_cycles;
+    double extra = (slack + gain) / sweeper->byte_price;
+    return current.faults > 0 || extra > 0x1p60 ? UNLIMITED
+                                                : current.bytes + current.debt + (Bytes)extra;
+}
+
+/* How much worse a change may be. Mostly little, and nothing once the window has cooled. */
+static double draw_slack(Sweeper *sweeper, double warmth) {
+    double draw = random_below(&sweeper->seeker->random, 1 << 20) * 0x1p-20;
+    return sweeper->heat * warmth * draw * draw * draw;
+}
+
+/* A hint must pay at once: one that makes no difference here may well do harm further on. */
+static void anneal_window(Sweeper *sweeper, Cost current, uint32_t movable_end, uint64_t steps) {
+    Window *window = sweeper->window;
+    uint64_t step_limit = window->steps + steps;
+    double current_score = score(sweeper, current), best_score = current_score;
+    mover_survey(sweeper->mover, movable_end);
+    copy_window(&sweeper->kept, &sweeper->draft, window);
+    while (++window->steps < step_limit && is_worth_a_search(sweeper, current)) {
+        if (!mover_change(sweeper->mover)) {
+            continue;
+        }
+        double slack = draw_slack(sweeper, (double)(step_limit - window->steps) / (double)steps);
+        Cost cost = window_try(window, traffic_cutoff(sweeper, current, slack));
+        double new_score = score(sweeper, cost);
+        if (mover_added_hint(sweeper->mover) ? new_score >= current_score
+                                             : new_score > current_score + slack) {
+            mover_undo(sweeper->mover);
+            continue;
+        }
+        if (new_score != current_score) {
+            mover_survey(sweeper->mover, movable_end);
+        }
+        if (new_score <= best_score) {
+            copy_window(&sweeper->kept, &sweeper->draft, window);
+            best_score = new_score;
+        }
+        current = cost;
+        current_score = new_score;
+    }
+    copy_window(&sweeper->draft, &sweeper->kept, window);
+}
+
+/* Shares the steps among `worthy` windows. With none, it only counts those that are. */
+static uint32_t slide(Sweeper *sweeper, uint32_t next, uint32_t worthy, uint64_t step_limit) {
+    Window *window = sweeper->window;
+    uint32_t count = window->leads->count, stride = sweeper->sweep->stride, seen = 0;
+    window_rehearse(window, &sweeper->draft, sweeper->seeker->lane_weights);
+    for (;; next += stride) {
+        uint32_t end = (uint32_t)min_u64(count, next + (uint64_t)(WINDOW_STRIDES - 1) * stride);
+        window_extend(window, end);
+        Cost cost = window_try(window, UNLIMITED);
+        if (is_worth_a_search(sweeper, cost)) {
+            uint64_t left = step_limit - min_u64(step_limit, window->steps);
+            uint32_t shares = end == count ? 1 : max_u32(worthy, seen + 1) - seen + 1;
+            uint32_t movable_end = end == count ? end : next + (MOVABLE_STRIDES - 1) * stride;
+            anneal_window(sweeper, cost, movable_end, worthy ? left / shares : 0);
+            seen++;
+        }
+        if (end == count) {
+            return seen;
+        }
+        window_settle(window, next);
+    }
+}
+
+Cost run_sweep(Sweeper *sweeper, Draft *draft, const Sweep *sweep) {
+    Window *window = sweeper->window;
+    uint64_t step_limit = window->steps + sweep->steps;
+    set_prices(sweeper, sweep);
+    draft_copy(&sweeper->draft, draft, window->leads);
+    uint32_t first_cut = 1 + random_below(&sweeper->seeker->random, sweep->stride);
+    uint32_t count = window->leads->count, windows = count / sweep->stride;
+    uint32_t worthy = sweeper->seeker->goal.objective == OBJECTIVE_TIME
+                          ? windows - min_u32(windows, WINDOW_STRIDES - 2)
+                          : slide(sweeper, first_cut, 0, step_limit);
+    slide(sweeper, first_cut, max_u32(worthy, 1), step_limit);
+    draft_copy(draft, &sweeper->draft, window->leads);
+    return window_settle(window, count);
+}
