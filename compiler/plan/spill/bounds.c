@@ -5,27 +5,50 @@
 enum { PROBES = 24 }; /* each takes a pass over the graph */
 enum { SIDE_BEFORE = 1, SIDE_AFTER = 2, SIDE_BOTH = 3 };
 
+/* The longest paths to each task's start and from its end. A rewritten buffer can move, so only the
+ * edges for data and for `after` are sure to remain. */
+static void measure_paths(const Flow *flow, Cycles *heads, Cycles *tails) {
+    const Dag *dag = &flow->dag;
+    for (uint32_t i = 0; i < dag->edge_count; i++) {
+        const Edge *edge = &dag->edges[i];
+        if (edge->kind == EDGE_RAW || edge->kind == EDGE_AFTER) {
+            heads[edge->to] =
+                max_u64(heads[edge->to], heads[edge->from] + flow->tasks.items[edge->from].cycles);
+        }
+    }
+    for (uint32_t i = dag->edge_count; i-- > 0;) {
+        const Edge *edge = &dag->edges[i];
+        if (edge->kind == EDGE_RAW || edge->kind == EDGE_AFTER) {
+            tails[edge->from] =
+                max_u64(tails[edge->from], tails[edge->to] + flow->tasks.items[edge->to].cycles);
+        }
+    }
+}
+
 /* A lane's work, after the soonest that any of it can start and before the least that must follow.
  * The workers count as one lane that is as many times faster. */
 static Cycles bound_cycles(Region *scratch, const Problem *problem) {
     typedef struct {
         Cycles busy, head, tail;
     } Load;
-    Net net = net_new(scratch, problem->flow, problem->options->workers);
+    const Flow *flow = problem->flow;
+    Cycles *heads = NEW_ARRAY(scratch, Cycles, flow->tasks.count);
+    Cycles *tails = NEW_ARRAY(scratch, Cycles, flow->tasks.count);
     Load *loads = NEW_ARRAY(scratch, Load, problem->lane_count);
+    measure_paths(flow, heads, tails);
     Cycles bound = 0;
-    for (TaskId task = 0; task < net.count; task++) {
-        const Work *work = &net.work[task];
-        bound = max_u64(bound, net.head[task] + work->cycles + net.tail[task]);
-        if (work->lane != NO_ID && work->hold > 0) {
-            Load *load = &loads[work->lane == ANY_WORKER ? 0 : work->lane];
-            load->head = load->busy ? min_u64(load->head, net.head[task]) : net.head[task];
-            load->tail = load->busy ? min_u64(load->tail, net.tail[task]) : net.tail[task];
-            load->busy += work->hold;
+    for (TaskId id = 0; id < flow->tasks.count; id++) {
+        const Task *task = &flow->tasks.items[id];
+        bound = max_u64(bound, heads[id] + task->cycles + tails[id]);
+        if (task->op != NO_ID && (task->unit != NO_ID || !flow->graph->ops.items[task->op].async)) {
+            Load *load = &loads[task->unit == NO_ID ? 0 : lane_of_unit(problem, task->unit)];
+            load->head = load->busy ? min_u64(load->head, heads[id]) : heads[id];
+            load->tail = load->busy ? min_u64(load->tail, tails[id]) : tails[id];
+            load->busy += task->cycles;
         }
     }
     for (LaneId lane = 0; lane < problem->lane_count; lane++) {
-        Cycles busy = lane == 0 ? divide_up(loads[0].busy, net.workers) : loads[lane].busy;
+        Cycles busy = divide_up(loads[lane].busy, lane == 0 ? problem->options->workers : 1);
         bound = max_u64(bound, loads[lane].head + busy + loads[lane].tail);
     }
     return bound;

@@ -31,8 +31,7 @@ static inline Chooser chooser_new(const Window *window, const Wish *wish) {
     const Policy *policy = &window->draft->policy;
     const Tile *tile = wish->tile;
     const PoolRole *role = &window->problem->pools[tile->pool];
-    bool goes_high =
-        tile->to_end || as_float(tile->size) < policy->small_share * as_float(role->capacity);
+    bool goes_high = as_float(tile->size) < policy->small_share * as_float(role->capacity);
     return (Chooser){.window = window,
                      .policy = policy,
                      .wish = wish,

@@ -187,8 +187,8 @@ static void enter_greedy_weaves(Cookbook *cookbook, Recipe recipe) {
 }
 
 static void enter_component_weaves(Cookbook *cookbook, Recipe recipe) {
-    static const uint32_t WIDTHS[][2] = {{4, 0},   {8, 12}, {ALL_QUARTERS, 12},
-                                         {12, 12}, {8, 1},  {ALL_QUARTERS, 1}};
+    static const uint32_t WIDTHS[][2] = {{4, 0},   {8, 32}, {ALL_QUARTERS, 32},
+                                         {12, 32}, {8, 1},  {ALL_QUARTERS, 1}};
     uint32_t *weave = recipe.order.weaves[GRAIN_COMPONENTS];
     weave[WEAVE_HEIGHT] = 1;
     for (size_t i = 0; i < COUNT_OF(WIDTHS); i++) {

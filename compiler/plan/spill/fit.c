@@ -2,6 +2,7 @@
  */
 #include <inttypes.h>
 
+#include "base/sort.h"
 #include "plan/pack/pack.h"
 #include "plan/spill/problem.h"
 
@@ -127,16 +128,41 @@ static void check_operands(Region *region, const Problem *problem, NodeId id, By
     }
 }
 
-/* What is never spilled must keep clear of every pin, so in a pool with pins it gets one too. */
+/* State and outputs are never spilled, so they are pinned together at the top, around the user's
+ * pins, where they split no hole. State, which is there throughout, goes highest. */
+static void pin_lasting_tiles(Region *region, Problem *problem, PoolId pool, const IdVec *ids) {
+    Tile *tiles = problem->tiles.items;
+    VEC(Keyed) pins = {0}, lasting = {0};
+    for (uint32_t i = 0; i < ids->count; i++) {
+        const Tile *tile = &tiles[ids->items[i]];
+        if (tile->pin != UNLIMITED) {
+            VEC_PUSH(region, &pins, (Keyed){~(tile->pin + tile->size), ids->items[i]});
+        } else if (tile->to_end) {
+            VEC_PUSH(region, &lasting,
+                     (Keyed){(uint64_t)!tile->from_start << 63 | ~tile->align >> 1, ids->items[i]});
+        }
+    }
+    sort_keyed(pins.items, pins.count);
+    sort_keyed(lasting.items, lasting.count);
+    Bytes top = problem->pools[pool].capacity;
+    for (uint32_t i = 0, pin = 0; i < lasting.count && tiles[lasting.items[i].id].size <= top;) {
+        Tile *tile = &tiles[lasting.items[i].id];
+        Bytes offset = align_down(top - tile->size, tile->align);
+        if (pin < pins.count && ~pins.items[pin].key > offset) {
+            top = min_u64(top, tiles[pins.items[pin++].id].pin);
+        } else {
+            top = tile->pin = offset;
+            i++;
+        }
+    }
+}
+
 static void place_early_tiles(Region *region, Problem *problem, PoolId pool, const IdVec *tiles,
                               Diag *diag) {
     PackItem *items = NEW_ARRAY(region, PackItem, tiles->count);
     PackPiece *pieces = NEW_ARRAY(region, PackPiece, tiles->count);
     Roll roll = {.text = ""};
-    bool has_pins = false;
-    for (uint32_t i = 0; i < tiles->count; i++) {
-        has_pins |= problem->tiles.items[tiles->items[i]].pin != UNLIMITED;
-    }
+    pin_lasting_tiles(region, problem, pool, tiles);
     for (uint32_t i = 0; i < tiles->count; i++) {
         const Tile *tile = &problem->tiles.items[tiles->items[i]];
         items[i] = (PackItem){i, 1, tile->align, tile->pin != UNLIMITED, tile->pin};
@@ -157,7 +183,7 @@ static void place_early_tiles(Region *region, Problem *problem, PoolId pool, con
     for (uint32_t i = 0; i < tiles->count; i++) {
         Tile *tile = &problem->tiles.items[tiles->items[i]];
         tile->start = result.origins[i];
-        tile->pin = has_pins && tile->to_end ? tile->start : tile->pin;
+        tile->pin = tile->to_end ? tile->start : tile->pin;
     }
 }
 

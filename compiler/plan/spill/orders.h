@@ -80,7 +80,9 @@ typedef struct {
     uint32_t pieces;
     uint32_t quarters; /* how many strands run at once, in quarters */
     bool staggers;     /* they start one after the other, and not in groups */
-    uint32_t radius;   /* a strand yields only where it holds less than this many leads around */
+    /* Not 0: a strand yields only before a shared input, where it holds no more than it does over
+     * this many leads. */
+    uint32_t radius;
 } Weave;
 
 LeadId *weave_leads(Region *region, const Leads *leads, const Strands *strands, const Weave *weave);

@@ -8,7 +8,6 @@ enum {
     STEPS_PER_LINEAGE = 4000, /* these three are for each node */
     LEAST_SWEEP_STEPS = 100,
     MOST_SWEEP_STEPS = 8000,
-    SHORTEST_STRIDE = 12,
     STRIDE_COUNT = 4, /* each twice the last */
 };
 
@@ -49,9 +48,10 @@ static uint32_t start_lineages(Region *region, Seeker *seeker, Cookbook *cookboo
 static void sweep_lineage(Seeker *seeker, Sweeper *sweeper, Lineage *lineage, uint64_t steps) {
     Random *random = &seeker->random;
     bool is_peak = seeker->goal.objective == OBJECTIVE_PEAK;
-    Sweep sweep = {.stride = (SHORTEST_STRIDE << lineage->stride_level) / (is_peak ? 2 : 1),
+    Sweep sweep = {.stride = (is_peak ? 6U : 12U) << lineage->stride_level,
                    .steps = steps,
-                   .heat = 0.25 * (1 << random_below(random, 3)),
+
+                   .heat = 0.25 * (1 << random_below(random, is_peak ? 6 : 3)),
                    .traffic_price = lineage->traffic_price,
 
                    .pressure_weight = seeker->goal.objective == OBJECTIVE_TRAFFIC ? 0.01 : is_peak,

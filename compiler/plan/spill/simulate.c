@@ -161,9 +161,8 @@ static void repack(Window *window, Pending *pending, PoolId pool) {
     for (UseId use = pending->node->first_use; use < pending->node->use_end; use++) {
         TileId id = problem->uses.items[use].tile;
         const Tile *tile = &problem->tiles.items[id];
-        bool can_move = !tile->to_end || window->tiles[id].content == CONTENT_NONE;
-        if (tile->pool == pool && window->tiles[id].is_resident && can_move &&
-            tile->pin == UNLIMITED) {
+
+        if (tile->pool == pool && window->tiles[id].is_resident && tile->pin == UNLIMITED) {
             force_out(window, pending, id);
         }
     }

@@ -42,7 +42,8 @@ static void seek(Seeker *seeker, Cookbook *cookbook, const SpillBounds *bounds) 
     const Options *options = seeker->leads->problem->options;
     uint64_t steps = step_budget(seeker->leads->problem);
     if (options->order_only) {
-        pursue(seeker, cookbook, (Goal){OBJECTIVE_PEAK, UNLIMITED, bounds->peak, UNLIMITED}, steps);
+        pursue(seeker, cookbook, (Goal){OBJECTIVE_PEAK, UNLIMITED, bounds->peak, UNLIMITED},
+               2 * steps);
         return;
     }
     bool wants_time = options->objective == OBJECTIVE_TIME;

@@ -21,7 +21,7 @@ struct Sweeper {
 
     /* For the current sweep, in the score's units. */
     const Sweep *sweep;
-    double byte_price, pace_price, heat;
+    double byte_price, pace_price, unit;
 };
 
 Sweeper *sweeper_new(Region *region, Seeker *seeker) {
@@ -55,14 +55,14 @@ static void set_prices(Sweeper *sweeper, const Sweep *sweep) {
     sweeper->sweep = sweep;
     sweeper->window->peak_goal = sweep->peak_goal;
     sweeper->byte_price = sweeper->pace_price = 1;
-    sweeper->heat = sweep->heat * sweeper->tile_bytes;
+    sweeper->unit = sweeper->tile_bytes;
     if (sweeper->seeker->goal.objective == OBJECTIVE_TIME) {
         sweeper->byte_price = sweep->traffic_price * sweeper->cycles_per_byte;
-        sweeper->heat = sweep->heat * sweeper->lead_cycles;
+        sweeper->unit = sweeper->lead_cycles;
     } else if (sweeper->seeker->goal.objective == OBJECTIVE_TRAFFIC) {
         sweeper->pace_price = TIME_IN_TRAFFIC / sweeper->cycles_per_byte;
     } else {
-        sweeper->heat /= 8;
+        sweeper->unit /= 8;
         sweeper->pace_price = PACE_IN_PEAK;
     }
 }
@@ -115,7 +115,7 @@ static Bytes traffic_cutoff(const Sweeper *sweeper, Cost current, double slack) 
 /* How much worse a change may be. Mostly little, and nothing once the window has cooled. */
 static double draw_slack(Sweeper *sweeper, double warmth) {
     double draw = random_below(&sweeper->seeker->random, 1 << 20) * 0x1p-20;
-    return sweeper->heat * warmth * draw * draw * draw;
+    return sweeper->sweep->heat * sweeper->unit * warmth * draw * draw * draw;
 }
 
 /* A hint must pay at once: one that makes no difference here may well do harm further on. */

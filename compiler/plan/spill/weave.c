@@ -10,16 +10,20 @@ typedef struct {
     const Weave *weave;
     uint32_t *remaining; /* by tile: its touchers still to come */
     int64_t *held;       /* by place in the current strand: its own weight after that lead */
+    bool *reads_shared;  /* likewise: that lead touches a tile in a class */
     Keyed *timed;        /* the leads so far */
     uint32_t count;
 } Weaver;
 
 static void measure_held(Weaver *weaver, uint32_t strand) {
     const Leads *leads = weaver->leads;
-    int64_t held = 0, *next = weaver->held;
+    int64_t held = 0;
+    uint32_t place = 0;
     FOR_EACH_IN(lead, weaver->strands->leads, strand) {
+        weaver->reads_shared[place] = false;
         FOR_EACH_IN(tile, leads->tiles, *lead) {
             if (weaver->strands->class_of[*tile] != NO_ID) {
+                weaver->reads_shared[place] = true;
                 continue;
             }
             if (weaver->remaining[*tile] == 0) {
@@ -30,19 +34,26 @@ static void measure_held(Weaver *weaver, uint32_t strand) {
                 held -= tile_weight(leads->problem, *tile);
             }
         }
-        *next++ = held;
+        weaver->held[place++] = held;
     }
 }
 
-static bool yields_after(const Weaver *weaver, uint32_t place, uint32_t length) {
-    const int64_t *held = weaver->held;
-    for (uint32_t step = 1; step <= weaver->weave->radius; step++) {
-        if ((step <= place && held[place - step] < held[place]) ||
-            (place + step + 1 < length && held[place + step] <= held[place])) {
+static bool is_least(const int64_t *held, uint32_t place, uint32_t first, uint32_t end) {
+    for (uint32_t other = first; other < end; other++) {
+        if (held[other] < held[place]) {
             return false;
         }
     }
     return true;
+}
+
+/* One side is enough, since what a strand holds rises at its start and falls at its end. */
+static bool yields_after(const Weaver *weaver, uint32_t place, uint32_t length) {
+    uint32_t radius = weaver->weave->radius;
+    return radius == 0 ||
+           (place + 1 < length && weaver->reads_shared[place + 1] &&
+            ((place >= radius && is_least(weaver->held, place, place - radius, place)) ||
+             is_least(weaver->held, place, place, min_u32(length, place + radius + 1))));
 }
 
 /* The strand runs from `start` for `span` ticks. */
@@ -98,6 +109,7 @@ LeadId *weave_leads(Region *region, const Leads *leads, const Strands *strands,
                      .weave = weave,
                      .remaining = NEW_ARRAY(region, uint32_t, leads->problem->tiles.count),
                      .held = NEW_ARRAY(region, int64_t, leads->count),
+                     .reads_shared = NEW_ARRAY(region, bool, leads->count),
                      .timed = NEW_ARRAY(region, Keyed, leads->count)};
     uint32_t band_count = strands->count;
     Lists bands = weave->grouping.reach > 0
