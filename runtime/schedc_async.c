@@ -1,8 +1,7 @@
 /* Ops whose kernels only start the work. Loads and stores suffice here, on any core. */
 #include "schedc_team.h"
 
-void schedc_complete(void *opaque, int32_t status) {
-    SchedcToken *token = opaque;
+static void complete(SchedcToken *token, int32_t status) {
     /* Acquire: pairs with `start`, however the token reached this thread or interrupt. */
     if (SCHEDC_LOAD(&token->phase, ACQUIRE) != SCHEDC_TOKEN_STARTED) {
         return;
@@ -24,6 +23,10 @@ void schedc_complete(void *opaque, int32_t status) {
     SCHEDC_STORE(&token->phase, SCHEDC_TOKEN_IDLE, RELEASE);
 }
 
+void schedc_complete(void *token, int32_t status) {
+    complete(token, status);
+}
+
 static int32_t start(RuntimeState *state, const OpMetadata *op) {
     SchedcToken *token = schedc_token(state, op);
     token->state = state;
@@ -32,7 +35,7 @@ static int32_t start(RuntimeState *state, const OpMetadata *op) {
     bool skipped = schedc_has_failed(state);
     int32_t status = skipped ? 0 : op->call(state, op);
     if (skipped || status) {
-        schedc_complete(token, status);
+        complete(token, status);
     }
     return status;
 }

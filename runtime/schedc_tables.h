@@ -204,7 +204,9 @@ static inline SchedcToken *schedc_token(RuntimeState *state, const OpMetadata *o
 #define SCHEDC_POOL_GUARD 0
 #endif
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared. */
 #define SCHEDC_POOL(name, size, align)                                                             \
     SCHEDC_ALIGNED(align) unsigned char name[(size_t)((size) ? (size) : 1) + SCHEDC_POOL_GUARD]
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

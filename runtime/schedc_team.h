@@ -19,6 +19,7 @@
 typedef struct SchedcWorker SchedcWorker;
 
 /* A helper's record lives on its own stack, which is why their number has no cap. */
+/* NOLINTBEGIN(clang-analyzer-optin.performance.Padding): each line has its own writers. */
 struct SchedcWorker {
     SchedcTeam *team;
     SchedcWorker *next; /* in a ring that starts at the caller */
@@ -48,11 +49,12 @@ struct SchedcTeam {
     SCHEDC_OWN_LINE uint32_t arrived;
     SCHEDC_OWN_LINE uint32_t cursor;
 };
+/* NOLINTEND(clang-analyzer-optin.performance.Padding) */
 
 /* For ports. Records start zeroed. Of these, only serving may overlap another call on the team. */
 void schedc_team_init(SchedcTeam *team, SchedcWorker *caller);
 void schedc_team_enlist(SchedcTeam *team, SchedcWorker *helper);
-void schedc_team_serve(SchedcWorker *helper); /* returns once the team is dismissed */
+void schedc_team_serve(SchedcWorker *self); /* returns once the team is dismissed */
 int32_t schedc_team_run(SchedcTeam *team, const SchedcRequest *request);
 void schedc_team_dismiss(SchedcTeam *team);
 

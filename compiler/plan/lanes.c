@@ -143,9 +143,8 @@ static void keep_clock(Sweep *sweep, LaneId lane, StepId step) {
     sweep->clock_at[step] = sweep->snapshot[lane];
 }
 
-static void list_steps(Sweep *sweep, LaneList *lists) {
+static void list_steps(Sweep *sweep, LaneList *lists, bool *is_posted) {
     Region *region = sweep->plan->region;
-    uint32_t *position = NEW_ARRAY(sweep->scratch, uint32_t, sweep->plan->steps.count);
     for (StepId step = 0; step < sweep->plan->steps.count; step++) {
         LaneId lane = lane_of(sweep, step);
         if (lane == NO_ID) {
@@ -157,14 +156,24 @@ static void list_steps(Sweep *sweep, LaneList *lists) {
                 if (!learn(sweep, lane, need.step)) {
                     continue;
                 }
-                lists[lane_of(sweep, need.step)].items[position[need.step]].action = LANE_POST;
+                is_posted[need.step] = true;
             }
             VEC_PUSH(region, &lists[lane], need);
         }
-        position[step] = lists[lane].count;
         VEC_PUSH(region, &lists[lane], (LaneEntry){LANE_RUN, step});
         if (sweep->is_needed[step]) {
             keep_clock(sweep, lane, step);
+        }
+    }
+}
+
+static void mark_posts(const Sweep *sweep, LaneList *lists, const bool *is_posted) {
+    for (LaneId lane = 0; lane < sweep->lane_count; lane++) {
+        for (uint32_t i = 0; i < lists[lane].count; i++) {
+            LaneEntry *entry = &lists[lane].items[i];
+            if (entry->action == LANE_RUN && is_posted[entry->step]) {
+                entry->action = LANE_POST;
+            }
         }
     }
 }
@@ -201,8 +210,10 @@ void plan_lanes(Plan *plan) {
                    .budget = CLOCK_BUDGET};
     LanePlan *result = NEW(plan->region, LanePlan);
     result->lists = NEW_ARRAY(plan->region, LaneList, lanes);
+    bool *is_posted = NEW_ARRAY(scratch, bool, steps);
     find_needs(&sweep);
-    list_steps(&sweep, result->lists);
+    list_steps(&sweep, result->lists, is_posted);
+    mark_posts(&sweep, result->lists, is_posted);
     await_the_rest(&sweep, result->lists);
     plan->lanes = result;
     region_free(scratch);

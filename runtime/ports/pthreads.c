@@ -49,6 +49,7 @@ typedef struct {
     uint32_t brief_stints; /* in a row */
 } Thread;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each line has its own writers. */
 typedef struct {
     SchedcTeam team;
     Thread caller;

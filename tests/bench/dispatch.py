@@ -172,7 +172,7 @@ def print_loaded(bench, load, workers):
 
 
 def compare_under_load(bench):
-    print_head("Ops of 1 us: time over the serial run's under the same load", "Load", "Shape", *MODES)
+    print_head("Ops of 1 us: time over a serial run under that load", "Load", "Shape", *MODES)
     print_loaded(bench, "8 workers on 2 cores", 8)
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as hog:
         try:

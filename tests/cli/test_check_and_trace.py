@@ -58,7 +58,8 @@ int main(int count, char **words) {
         g_reset(NULL);
         int32_t result = g_run(&workers, &(g_io){memset(in, 1, 16), out});
         const SchedcFailure *failure = g_failure(NULL);
-        if (result) printf("%d %s %s\\n", result, failure->op, failure->buffer ? failure->buffer : "-");
+        const char *buffer = failure->buffer ? failure->buffer : "-";
+        if (result) printf("%d %s %s\\n", result, failure->op, buffer);
         else printf("%d\\n", out[15]);
     }
     schedc_workers_stop(&workers);
@@ -130,8 +131,8 @@ def test_a_recorded_trace_gives_the_plan_its_costs():
 
 
 def test_hooks_compile_out():
-    program = build_main("int32_t a(void) { return 0; } int main(void) { return g_run(NULL, NULL); }",
-                         generate({"name": "g", "ops": [op("a")]}))
+    main = "int32_t a(void) { return 0; } int main(void) { return g_run(NULL, NULL); }"
+    program = build_main(main, generate({"name": "g", "ops": [op("a")]}))
     assert "schedc_trace" not in run("nm", program).stdout
 
 

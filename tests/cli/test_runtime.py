@@ -47,7 +47,8 @@ def test_independent_ops_overlap_in_every_mode_on_one_pool():
     run_main(MEET + """int main(void) {
         EXPECT(schedc_workers_start(&workers, 2) == 0 && schedc_workers_count(&workers) == 2);
         for (int run = 0; run < 3; run++) {
-            EXPECT(!dataflow_run(&workers, NULL) && !levels_run(&workers, NULL) && !lanes_run(&workers, NULL));
+            EXPECT(!dataflow_run(&workers, NULL) && !levels_run(&workers, NULL));
+            EXPECT(!lanes_run(&workers, NULL));
         }
         schedc_workers_stop(&workers);
         schedc_workers_stop(&workers);
@@ -105,7 +106,8 @@ def test_priority_orders_ready_ops_and_levels_keep_their_depths():
     ]}
     printed = run_main(LOG + """int main(void) {
         EXPECT(schedc_workers_start(&workers, 1) == 0);
-        EXPECT(!dataflow_run(NULL, NULL) && !note(' ') && !dataflow_run(&workers, NULL) && !note(' '));
+        EXPECT(!dataflow_run(NULL, NULL) && !note(' '));
+        EXPECT(!dataflow_run(&workers, NULL) && !note(' '));
         EXPECT(!lanes_run(&workers, NULL) && !note(' ') && !levels_run(&workers, NULL));
         schedc_workers_stop(&workers);
         puts(trail);
@@ -128,7 +130,8 @@ def test_an_async_op_holds_no_worker_and_a_signal_can_end_it():
         int main(void) {
             sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
             EXPECT(schedc_workers_start(&workers, 1) == 0);
-            EXPECT(!dataflow_run(NULL, NULL) && !note(' ') && !dataflow_run(&workers, NULL) && !note(' '));
+            EXPECT(!dataflow_run(NULL, NULL) && !note(' '));
+            EXPECT(!dataflow_run(&workers, NULL) && !note(' '));
             EXPECT(!levels_run(&workers, NULL) && !note(' ') && !lanes_run(&workers, NULL));
             schedc_workers_stop(&workers);
             puts(trail);
@@ -157,7 +160,8 @@ def test_tasks_of_the_program_join_in():
         static void *task(void *unused) { schedc_worker_main(&workers); return unused; }
         int main(void) {
             pthread_t thread;
-            EXPECT(schedc_workers_start(&workers, 1) == 0 && !pthread_create(&thread, NULL, task, NULL));
+            EXPECT(schedc_workers_start(&workers, 1) == 0);
+            EXPECT(!pthread_create(&thread, NULL, task, NULL));
             while (schedc_workers_count(&workers) < 2) usleep(100);
             EXPECT(pair_run(&workers, NULL) == 0);
             schedc_workers_stop(&workers);
@@ -180,7 +184,8 @@ def test_runs_take_turns_and_a_kernel_may_run_another_schedule():
         }
         int main(void) {
             pthread_t thread;
-            EXPECT(schedc_workers_start(&workers, 3) == 0 && !pthread_create(&thread, NULL, drive, NULL));
+            EXPECT(schedc_workers_start(&workers, 3) == 0);
+            EXPECT(!pthread_create(&thread, NULL, drive, NULL));
             drive(NULL);
             EXPECT(pthread_join(thread, NULL) == 0 && runs == 1000);
             schedc_workers_stop(&workers);
@@ -214,7 +219,8 @@ def test_a_thread_that_cannot_start_is_an_error():
         static int allowed, joined;
         int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
         int __real_pthread_join(pthread_t, void **);
-        int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*body)(void *), void *with) {
+        int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *how,
+                                  void *(*body)(void *), void *with) {
             return allowed-- > 0 ? __real_pthread_create(thread, how, body, with) : EAGAIN;
         }
         int __wrap_pthread_join(pthread_t thread, void **result) {
@@ -227,8 +233,9 @@ def test_a_thread_that_cannot_start_is_an_error():
             for (int threads = 0; threads <= 3; threads++) {
                 allowed = threads;
                 joined = 0;
-                EXPECT(schedc_workers_start(&workers, 4) == (threads < 3 ? SCHEDC_ERROR_WORKERS : 0));
-                EXPECT(joined == threads % 3 && schedc_workers_count(&workers) == (threads < 3 ? 0u : 4u));
+                int32_t result = schedc_workers_start(&workers, 4);
+                EXPECT(result == (threads < 3 ? SCHEDC_ERROR_WORKERS : 0) && joined == threads % 3);
+                EXPECT(schedc_workers_count(&workers) == (threads < 3 ? 0u : 4u));
                 schedc_workers_stop(&workers);
             }
         }""", flags=["-Wl,--wrap=pthread_create,--wrap=pthread_join"])

@@ -10,8 +10,11 @@ from support.shapes import skips
 from support.tools import ROOT, STRICT, run, schedc, write_graph
 
 MODES = ["dataflow", "levels", "lanes"]
-ODD_NAMES = ["</script>", 'a"b\\', "*/", "/*", "??/", "卷积1", "int", "class", "errno", "a.b", "a/b",
-             "a_b", "a_b_2", "%s$@", "1", "x\ny", "SCHEDC_END", "ODD_LAYOUT", "odd_io", "_", "RuntimeState"]
+ODD_NAMES = [
+    "</script>", 'a"b\\', "*/", "/*", "??/", "卷积1", "int", "class", "errno", "a.b", "a/b", "a_b",
+    "a_b_2", "%s$@", "1", "x\ny", "EOF", "SIZE_MAX", "__asm__", "SCHEDC_END", "ODD_LAYOUT",
+    "odd_io", "_", "RuntimeState",
+]
 COUNTER = {
     "name": "counter",
     "buffers": [
@@ -40,7 +43,8 @@ def odd_graph():
     ]
     ops += [op(name) for name in ("exp", "printf", "memcpy", "odd_op_int", "state", "op")]
     ops.append(op("later", **{"async": True, "parts": 2, "scratch": 8}))
-    return {"name": "odd", "buffers": buffers, "ops": ops, "units": [{"name": n} for n in ODD_NAMES],
+    units = [{"name": name} for name in ODD_NAMES]
+    return {"name": "odd", "buffers": buffers, "ops": ops, "units": units,
             "pools": [{"name": "*/", "section": ".bss.fast"}, {"name": "*?"}]}
 
 
@@ -52,7 +56,7 @@ def test_any_names_compile_cleanly_as_c_and_the_header_as_cpp(mode):
     for cc in ("gcc", "clang"):
         compile_only("-std=c99", "-Wcast-qual", "-Wundef", "-Wmissing-prototypes", source, cc=cc)
         compile_only("-std=gnu11", "-include", "limits.h", *extras, source, cc=cc)
-        compile_only("-std=c++11", "-xc++", "-", input='#include <stdio.h>\n#include "odd.gen.h"\n', cc=cc)
+        compile_only("-std=c++11", "-include", "stdio.h", "-xc++", "odd.gen.h", cc=cc)
 
 
 def test_names_reach_the_program_unchanged():
@@ -60,7 +64,8 @@ def test_names_reach_the_program_unchanged():
     printed = run_main("""
         int32_t nothing(void) { return 0; }
         int main(void) {
-            for (uint32_t i = 0; i < odd_schedule.step_count; i++) printf("%s|", odd_schedule.ops[i].name);
+            for (uint32_t i = 0; i < odd_schedule.step_count; i++)
+                printf("%s|", odd_schedule.ops[i].name);
             return odd_run(NULL, NULL);
         }""", source).stdout
     assert sorted(printed.split("|")[:-1]) == sorted(ODD_NAMES)
@@ -90,7 +95,8 @@ def test_every_kind_of_argument():
             op("b", ["data"], ["data"], fn="scale", returns="void", scratch=256,
                args=[context, "data", 1e-1, 7, 2**40]),
             op("piece", ["data"], ["data"], parts=4, scratch=20),
-            op("pinned", ["data"], scratch=[{"offset": 4096, "size": 16}, {"offset": 4160, "size": 16}],
+            op("pinned", ["data"],
+               scratch=[{"offset": 4096, "size": 16}, {"offset": 4160, "size": 16}],
                args=["$scratch", {"c": "(const float *)${data} + 1"}]),
         ],
     }, "--replan")
@@ -146,7 +152,8 @@ def test_thousands_of_kernels_share_functions():
     source = generate({"name": "g", "ops": [op(f"k{i}", args=[i] * (i % 2)) for i in range(count)]})
     assert source.read_text().count("SCHEDC_CALL(") < 20
     kernels = "".join(
-        f"int32_t k{i}({'int32_t n' if i % 2 else 'void'}) {{ seen[{'n' if i % 2 else i}]++; return 0; }}"
+        f"int32_t k{i}(int32_t n) {{ return seen[n]++; }}" if i % 2
+        else f"int32_t k{i}(void) {{ return seen[{i}]++; }}"
         for i in range(count)
     )
     run_main(f"""static char seen[{count}]; {kernels}
@@ -167,7 +174,8 @@ def test_a_mismatched_header_or_runtime_stops_the_build():
 def test_a_pool_too_large_for_the_target_stops_the_build():
     source = generate({"name": "g", "buffers": [buffer("x", "5GiB")], "ops": [op("f", [], ["x"])]})
     compile_only(source)
-    assert "too large for this target" in compile_only("-m32", "-ffreestanding", source, status=1).stderr
+    errors = compile_only("-m32", "-ffreestanding", source, status=1).stderr
+    assert "too large for this target" in errors
 
 
 def changed_lines(old, new):
@@ -214,7 +222,8 @@ def test_bad_caller_buffers_are_refused_by_name():
             refuses((counter_io){x, bytes + 1, x + 1}, SCHEDC_ERROR_OVERLAP, "sum");
             refuses((counter_io){x, bytes + 7, x + 1}, SCHEDC_ERROR_OVERLAP, "sum");
             EXPECT(counter_run(NULL, &(counter_io){x, x + 2, x + 1}) == 0 && x[1] == 2);
-            EXPECT(!counter_failure(NULL)->buffer && strstr(schedc_error_text(SCHEDC_ERROR_NULL), "NULL"));
+            EXPECT(!counter_failure(NULL)->buffer);
+            EXPECT(strstr(schedc_error_text(SCHEDC_ERROR_NULL), "NULL"));
         }""", generate(COUNTER))
 
 
@@ -231,7 +240,8 @@ def test_overlaps_are_those_that_a_plain_comparison_finds(count):
                 for (int i = 0; i < COUNT; i++) at[i] = memory + rand() % (COUNT * COUNT);
                 for (int i = 0; i < COUNT; i += 3)
                     for (int j = 0; j < COUNT; j++)
-                        overlaps |= i != j && i % 4 && j % 4 && at[i] < at[j] + j % 4 && at[j] < at[i] + i % 4;
+                        overlaps |= i != j && i % 4 && j % 4 &&
+                                    at[i] < at[j] + j % 4 && at[j] < at[i] + i % 4;
                 g_io io;
                 memcpy(&io, at, sizeof io);
                 EXPECT(g_run(NULL, &io) == (overlaps ? SCHEDC_ERROR_OVERLAP : 0));
@@ -264,7 +274,8 @@ def test_a_pool_goes_in_its_section_and_its_state_starts_at_zero():
             *(volatile char *)__start_tcm = 9;
             int *total = counter_total_ptr(NULL);
             EXPECT((uintptr_t)total == (uintptr_t)__start_tcm && *total == 0);
-            EXPECT(COUNTER_FAST_SIZE == 4 && COUNTER_FAST_ALIGN == 128 && (uintptr_t)total % 128 == 0);
+            EXPECT(COUNTER_FAST_SIZE == 4 && COUNTER_FAST_ALIGN == 128);
+            EXPECT((uintptr_t)total % 128 == 0);
         }""", source)
 
 
@@ -275,7 +286,8 @@ def test_the_program_can_supply_pools():
             int step = 5, sum;
             const counter_io io = {.step = &step, .bias = &step, .sum = &sum};
             EXPECT(counter_run(NULL, &io) == SCHEDC_ERROR_NULL && !counter_total_ptr(NULL));
-            EXPECT(counter_set_pool(NULL, counter_pool_arena, memory + 1, 4) == SCHEDC_ERROR_MISALIGNED);
+            EXPECT(counter_set_pool(NULL, counter_pool_arena, memory + 1, 4) ==
+                   SCHEDC_ERROR_MISALIGNED);
             EXPECT(counter_set_pool(NULL, counter_pool_arena, memory, 3) == SCHEDC_ERROR_POOL);
             EXPECT(counter_set_pool(NULL, COUNTER_POOLS, memory, 4) == SCHEDC_ERROR_POOL);
             EXPECT(counter_set_pool(NULL, counter_pool_arena, memory, COUNTER_ARENA_SIZE) == 0);
@@ -286,7 +298,8 @@ def test_the_program_can_supply_pools():
 
 
 def test_a_serial_program_links_no_port_and_no_engine():
-    program = build_main(ADD + "int main(void) { return !counter_run(NULL, NULL); }", generate(COUNTER))
+    main = "int main(void) { return !counter_run(NULL, NULL); }"
+    program = build_main(ADD + main, generate(COUNTER))
     symbols = run("nm", program).stdout
     assert "schedc_run" in symbols
     assert not any(word in symbols for word in ("schedc_port", "schedc_team", "schedc_dataflow"))

@@ -59,7 +59,8 @@ def structure_sizes(folder):
 
 
 def largest_frame(folder):
-    frames = [line.split("\t") for path in folder.glob("*.su") for line in path.read_text().splitlines()]
+    reports = "".join(path.read_text() for path in folder.glob("*.su"))
+    frames = [line.split("\t") for line in reports.splitlines()]
     return max((int(size), place.split(":")[-1]) for place, size, _ in frames)
 
 
@@ -67,12 +68,15 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         serial = code_size(folder, [], [])
-        with_async = code_size(folder, ["schedc_async.c"], ["async", "complete", "run_async_serially"])
-        print("Cortex-M4, -Os, in bytes\n\n| Code, with its port | One core | Several |\n|---|---|---|")
+        entries = ["async", "complete", "run_async_serially"]
+        with_async = code_size(folder, ["schedc_async.c"], entries)
+        print("Cortex-M4, -Os, in bytes\n")
+        print("| Code, with its port | One core | Several |\n|---|---|---|")
         print(f"| serial, no port | {serial} | |")
         for engine in ENGINES:
             title = "dataflow with priorities or async ops" if engine == "ordered" else engine
-            print(f"| {title} | {engine_size(folder, engine, 1)} | {engine_size(folder, engine, 2)} |")
+            one, several = (engine_size(folder, engine, cores) for cores in (1, 2))
+            print(f"| {title} | {one} | {several} |")
         print(f"| async ops add | {with_async - serial} | {with_async - serial} |")
         print("\n| For each op | Flash | RAM |\n|---|---|---|")
         for mode in MODES:

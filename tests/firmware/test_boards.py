@@ -102,7 +102,8 @@ def build(board):
     names = ("run", "async", "team", "dataflow", "ordered", "levels", "lanes")
     sources = [ROOT / f"runtime/schedc_{name}.c" for name in names]
     sources.append(ROOT / "runtime/ports" / ("multicore.c" if board.cores > 1 else "baremetal.c"))
-    sources += [HERE / "firmware.c", HERE / ("riscv.c" if "riscv" in board.compiler else "cortex_m.c")]
+    sources.append(HERE / "firmware.c")
+    sources.append(HERE / ("riscv.c" if "riscv" in board.compiler else "cortex_m.c"))
     memory = zip(("flash", "flash_size", "ram", "ram_size"), board.flash + board.ram)
     run(
         board.compiler, *board.flags.split(), *PICOLIBC, "-std=c99", "-Os", *STRICT, "-Wcast-qual",

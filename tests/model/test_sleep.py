@@ -1,4 +1,7 @@
-"""Checks the sleep and wake protocol with Spin. SCHEDC_MODEL='-DWORKERS=3 -DRUNS=1' goes further."""
+"""Checks the sleep and wake protocol with Spin.
+
+SCHEDC_MODEL='-DWORKERS=3 -DRUNS=1' goes further.
+"""
 
 import os
 import shutil
