@@ -68,7 +68,8 @@ const Node *tree_read(Region *region, const Source *source, Diag *diag) {
     if (!check_encoding(source, diag)) {
         return NULL;
     }
-    TreeInput input = {region, source, diag, 0};
+    const char *recent_texts[1 << RECENT_TEXT_BITS] = {0};
+    TreeInput input = {region, source, diag, 0, recent_texts};
     if (strncmp(source->text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
         input.start = (uint32_t)strlen(BYTE_ORDER_MARK);
     }
@@ -98,6 +99,18 @@ const Node *tree_member(const Node *object, const char *key) {
         }
     }
     return NULL;
+}
+
+const char *tree_keep_text(const TreeInput *input, const char *text, size_t length) {
+    uint32_t hash = 0;
+    for (size_t i = 0; i < length; i++) {
+        hash = (hash + (unsigned char)text[i]) * UINT32_C(0x9e3779b1);
+    }
+    const char **slot = &input->recent_texts[hash >> (32 - RECENT_TEXT_BITS)];
+    if (!*slot || strncmp(*slot, text, length) != 0 || (*slot)[length] != '\0') {
+        *slot = region_string(input->region, text, length);
+    }
+    return *slot;
 }
 
 void report_too_deep(const TreeInput *input, uint32_t offset) {

@@ -35,7 +35,7 @@ static void start_node(Cursor *cursor, Node *node) {
 }
 
 static bool copy_string(Cursor *cursor, const char *decoded, const char **text) {
-    *text = region_string(cursor->input->region, decoded, strlen(decoded));
+    *text = tree_keep_text(cursor->input, decoded, strlen(decoded));
     return *cursor->at == '"' && !json_skip_string(&cursor->at);
 }
 
@@ -83,7 +83,7 @@ static bool copy_value(Cursor *cursor, const cJSON *value, uint32_t depth, Node 
     }
     const char *word = cursor->at;
     cursor->at = json_skip_word(word);
-    node->text = region_string(cursor->input->region, word, (size_t)(cursor->at - word));
+    node->text = tree_keep_text(cursor->input, word, (size_t)(cursor->at - word));
     return cursor->at > word;
 }
 

@@ -137,7 +137,7 @@ static bool load_scalar(Loader *loader, Node *node) {
     bool is_text = tag ? strcmp(tag, YAML_STR_TAG) == 0 || strcmp(tag, "!") == 0
                        : loader->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
     node->kind = is_text ? NODE_TEXT : plain_kind(text);
-    node->text = region_string(loader->input->region, text, length);
+    node->text = tree_keep_text(loader->input, text, length);
     loader->weight += length / TEXT_BYTES_PER_VALUE;
     return check_tag(loader, loader->event.data.scalar.tag);
 }

@@ -3,7 +3,7 @@ handover_cycles: 1
 units:
   - {name: dma}
 pools:
-  - {name: near, capacity: 144, align: 4, spill: {to: far, out_unit: dma, cycles: 2, fn: move}}
+  - {name: near, capacity: 128, align: 4, spill: {to: far, out_unit: dma, cycles: 2, fn: move}}
   - {name: far, capacity: 1000}
 buffers:
   - {name: x, size: 32, role: input, pool: near}
