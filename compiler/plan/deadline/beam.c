@@ -128,7 +128,7 @@ static void back_up(Beam *beam, uint32_t culprit) {
     beam->layer.blame[culprit]++;
     beam->repeats += beam->retreat > 0;
     beam->layer.urgency = URGENCIES[beam->repeats % COUNT_OF(URGENCIES)];
-    beam->trouble = (Trouble){culprit, max_u32(beam->trouble.length, beam->length)};
+    beam->trouble = (Trouble){culprit, max_u32(beam->trouble.length, beam->length), false};
     beam->calm_from = beam->trouble.length;
     beam->level = min_u32(max_u32(beam->level + 1, FIRST_LEVEL), TOP_LEVEL);
     beam->retreat =
@@ -189,5 +189,7 @@ const uint32_t *beam_best(Region *region, const Beam *beam) {
 }
 
 Trouble beam_trouble(const Beam *beam) {
-    return beam->trouble;
+    Trouble trouble = beam->trouble;
+    trouble.is_past = beam->length > trouble.length;
+    return trouble;
 }

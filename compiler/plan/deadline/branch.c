@@ -26,8 +26,8 @@ typedef struct {
     const TaskSet *set;
     Sketch sketch;
 
-    /* With handovers or levels, a task can lose by starting sooner. Then every choice is tried, in
-     * order of time. */
+    /* With handovers, levels or a Room, a task can lose by starting sooner. Then every choice is
+     * tried, in order of time. */
     bool tries_all;
 
     VEC(Option) open, options;
@@ -48,11 +48,19 @@ static Cycles end_of(const Branching *search, Option option) {
     return option.start + search->sketch.net->work[option.task].cycles;
 }
 
-static void add_open(Branching *search, TaskId task, LaneId lane, Cycles now) {
-    Option option = sketch_option(&search->sketch, task, lane, now);
-    if (option_is_sound(&search->sketch, option)) {
+/* False when the task is late on this lane, however the search goes on. A lack of room passes, and
+ * so does being too shallow for a task on a unit, which gets deeper as the unit goes on. */
+static bool add_open(Branching *search, TaskId task, LaneId lane, Cycles now) {
+    Sketch *sketch = &search->sketch;
+    Option option = sketch_option(sketch, task, lane, now);
+    if (!option_is_sound(sketch, option)) {
+        return lane >= sketch->net->workers && option.start <= task_latest_start(search->set, task);
+    }
+    option = sketch_wait_for_room(sketch, option);
+    if (option_is_sound(sketch, option)) {
         VEC_PUSH(search->region, &search->open, option);
     }
+    return true;
 }
 
 static LaneId first_free_worker(Sketch *sketch) {
@@ -65,24 +73,18 @@ static LaneId first_free_worker(Sketch *sketch) {
 }
 
 /* Workers differ only by handovers, which a barrier makes the same for all. */
-static void add_on_workers(Branching *search, TaskId task, LaneId first_free, Cycles now) {
+static bool add_on_lanes(Branching *search, TaskId task, LaneId first_free, Cycles now) {
     const Sketch *sketch = &search->sketch;
-    if (sketch->net->handover == 0 || sketch->by_levels) {
-        add_open(search, task, first_free, now);
-        return;
+    LaneId own = sketch->net->work[task].lane;
+    if (own != ANY_WORKER || sketch->net->handover == 0 || sketch->by_levels) {
+        return add_open(search, task, own == ANY_WORKER ? first_free : own, now);
     }
     uint32_t count = min_u32(sketch_last(sketch)->workers_used + 1, sketch->net->workers);
+    bool has_hope = false;
     for (LaneId lane = 0; lane < count; lane++) {
-        add_open(search, task, lane, now);
+        has_hope |= add_open(search, task, lane, now);
     }
-}
-
-/* A unit's task gets deeper as the unit goes on, so being too shallow now is not the end of it. */
-static bool may_recover(Branching *search, TaskId task, Cycles now) {
-    LaneId lane = search->sketch.net->work[task].lane;
-    return search->sketch.by_levels && lane != ANY_WORKER &&
-           sketch_option(&search->sketch, task, lane, now).start <=
-               task_latest_start(search->set, task);
+    return has_hope;
 }
 
 /* Lists what could go next. Returns a task that can no longer be on time, or NO_ID. */
@@ -100,12 +102,7 @@ static TaskId find_open(Branching *search, Cycles now) {
         if (sketch->waits[task] > 0) {
             continue;
         }
-        if (net->work[task].lane == ANY_WORKER) {
-            add_on_workers(search, task, first_free, now);
-        } else {
-            add_open(search, task, net->work[task].lane, now);
-        }
-        if (search->open.count == first && !may_recover(search, task, now)) {
+        if (!add_on_lanes(search, task, first_free, now)) {
             return task;
         }
         horizon = min_u64(horizon, search->tries_all ? task_latest_start(search->set, task)
@@ -253,11 +250,15 @@ void branch_on_tasks(const TaskSet *set, uint64_t steps, TaskOutcome *outcome) {
     Branching search = {.region = region,
                         .set = set,
                         .sketch = sketch_new(region, set),
-                        .tries_all = net->handover > 0 || set->options->mode == MODE_LEVELS,
+                        .tries_all = net->handover > 0 || set->by_levels || set->room,
                         .memo = memo_new(region, steps),
                         .ranks = COPY_ARRAY(region, set->ranks, net->count),
                         .mean_cycles = net_mean_cycles(net) + 1,
                         .patience = FIRST_PATIENCE};
+    search.random.state = set->room ? set->room->seed : 0;
+    for (TaskId task = 0; set->room && set->room->seed && task < net->count; task++) {
+        shuffle_rank(&search, task);
+    }
     outcome->verdict = explore(&search, steps);
     outcome->obstacle = OBSTACLE_SEARCH;
     outcome->task = search.culprit;

@@ -21,22 +21,23 @@ const Schedule *schedule_deadlines(Region *region, const Flow *flow, const Optio
         return schedule_timeline(region, flow, options, diag);
     }
     Net net = net_new(region, flow, options->workers);
-    Cycles *deadlines = NEW_ARRAY(region, Cycles, net.count);
-    for (TaskId task = 0; task < net.count; task++) {
-        bool is_call = net.work[task].lane != NO_ID;
-        deadlines[task] =
-            is_call ? flow->graph->ops.items[flow->tasks.items[task].op].deadline : UNLIMITED;
-    }
-    /* A listed order leaves the levels no freedom, so first_late_op alone judges those. */
-    Options rules = *options;
-    rules.mode = options->keep_order ? MODE_DATAFLOW : options->mode;
-    TaskSet set = task_set_new(region, &net, &rules, deadlines);
+    TaskSet set = task_set_new(region, &net, options, task_deadlines(region, &net));
     TaskOutcome outcome = schedule_tasks(&set, deciding_allowance(options->effort));
     if (outcome.verdict != VERDICT_SCHEDULED) {
         report_tasks(&set, &outcome, diag);
         return NULL;
     }
     return COPY_ARRAY(region, &outcome.schedule, 1);
+}
+
+const Schedule *schedule_in_room(Region *region, const Net *net, const Options *options,
+                                 const Room *room) {
+    TaskSet set = task_set_new(region, net, options, task_deadlines(region, net));
+    set.room = room;
+    Allowance whole = deciding_allowance(options->effort);
+    TaskOutcome outcome =
+        schedule_tasks(&set, (Allowance){whole.fixed / room->share, whole.per_job / room->share});
+    return outcome.verdict == VERDICT_SCHEDULED ? COPY_ARRAY(region, &outcome.schedule, 1) : NULL;
 }
 
 typedef struct {

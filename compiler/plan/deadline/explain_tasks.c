@@ -127,7 +127,7 @@ static const char *conditions(const TaskSet *set) {
     const Net *net = set->net;
     return region_printf(set->region, "%u worker%s%s%s%s", net->workers,
                          net->workers == 1 ? "" : "s", net->handover ? " with handovers" : "",
-                         set->options->mode == MODE_LEVELS ? ", with --mode levels" : "",
+                         set->by_levels ? ", with --mode levels" : "",
                          set->options->keep_order ? ", with --keep-order" : "");
 }
 

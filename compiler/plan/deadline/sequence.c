@@ -8,8 +8,9 @@
 
 enum {
     FIRST_TURN_STEPS = 2000,
-    FEW_JOBS = 16,     /* so few that branching goes before the beam */
-    HEADWAY_JOBS = 64, /* a beam that gains fewer in a turn is stuck */
+    FIRST_TURN_STEPS_PER_JOB = 32, /* so that a turn outweighs setting up the other methods */
+    FEW_JOBS = 16,                 /* so few that branching goes before the beam */
+    HEADWAY_JOBS = 64,             /* a beam that gains fewer in a turn is stuck */
     FEWEST_NEIGHBOURS = 4,
     MOST_NEIGHBOURS = 256,
     MOST_BRANCHING_STEPS = 1 << 26, /* bounds the memory for untried choices */
@@ -179,7 +180,7 @@ static Verdict try_other_methods(Solver *solver, const Beam *beam, uint64_t step
 static Verdict search_stretch(Solver *solver, const uint32_t *hint, uint64_t budget) {
     const Stretch *stretch = solver->stretch;
     Beam *beam = beam_new(solver->region, stretch, hint);
-    uint64_t steps = FIRST_TURN_STEPS + stretch->count;
+    uint64_t steps = FIRST_TURN_STEPS + (uint64_t)FIRST_TURN_STEPS_PER_JOB * stretch->count;
     solver->mirror_beam = NULL;
     solver->repair = NULL;
     for (uint64_t spent = 0; spent < budget;) {
@@ -189,7 +190,7 @@ static Verdict search_stretch(Solver *solver, const uint32_t *hint, uint64_t bud
         if (accept_order(solver, beam_run(beam, steps))) {
             return VERDICT_SCHEDULED;
         }
-        if (beam_trouble(beam).length < reached + HEADWAY_JOBS) {
+        if (!beam_trouble(beam).is_past && beam_trouble(beam).length < reached + HEADWAY_JOBS) {
             Verdict verdict = try_other_methods(solver, beam, steps);
             if (verdict != VERDICT_UNKNOWN) {
                 return verdict;

@@ -68,6 +68,45 @@ Option sketch_option(Sketch *sketch, TaskId task, LaneId lane, Cycles now) {
     return option;
 }
 
+typedef void LedgerChange(Ledger *ledger, TaskId task);
+
+/* Applies the change to each task that is still running at `time`, and returns their first end. */
+static Cycles change_running(Sketch *sketch, Cycles time, LedgerChange *change) {
+    Cycles first_end = UNLIMITED;
+    for (uint32_t i = sketch->count; i > 0 && sketch->moves[i].last_end > time; i--) {
+        Option option = sketch->moves[i].option;
+        Cycles end = option.start + sketch->net->work[option.task].cycles;
+        if (option.lane != NO_ID && end > time) {
+            change(&sketch->ledger, option.task);
+            first_end = min_u64(first_end, end);
+        }
+        sketch->steps++;
+    }
+    return first_end;
+}
+
+Option sketch_wait_for_room(Sketch *sketch, Option option) {
+    while (sketch->set->room && option.start != UNLIMITED) {
+        change_running(sketch, option.start, ledger_undo_end);
+        Load load = ledger_preview(&sketch->ledger, option.task);
+        Cycles next_end = change_running(sketch, option.start, ledger_end);
+        sketch->steps += 2;
+        if (load_within(&load, &sketch->set->room->limit)) {
+            break;
+        }
+        option.start = next_end;
+    }
+    return option;
+}
+
+static void take_room(Sketch *sketch, Option option) {
+    Cycles time = option.lane == NO_ID ? UNLIMITED : option.start;
+    change_running(sketch, time, ledger_undo_end);
+    ledger_start(&sketch->ledger, option.task);
+    change_running(sketch, time, ledger_end);
+    ledger_end(&sketch->ledger, option.task);
+}
+
 static void take_lane(Sketch *sketch, Move *move) {
     const Net *net = sketch->net;
     Option option = move->option;
@@ -90,6 +129,9 @@ static void take_lane(Sketch *sketch, Move *move) {
 static void add_move(Sketch *sketch, Option option) {
     const Net *net = sketch->net;
     TaskId task = option.task;
+    if (sketch->set->room) {
+        take_room(sketch, option);
+    }
     Move *move = &sketch->moves[++sketch->count];
     *move = move[-1];
     move->option = option;
@@ -125,7 +167,7 @@ Sketch sketch_new(Region *region, const TaskSet *set) {
     const Net *net = set->net;
     Sketch sketch = {.set = set,
                      .net = net,
-                     .by_levels = set->options->mode == MODE_LEVELS,
+                     .by_levels = set->by_levels,
                      .moves = NEW_ARRAY(region, Move, net->count + 1),
                      .lanes = NEW_ARRAY(region, LaneState, net->lane_count),
                      .sent = NEW_ARRAY(region, Arrival, net->count),
@@ -135,6 +177,9 @@ Sketch sketch_new(Region *region, const TaskSet *set) {
                      .next = NEW_ARRAY(region, TaskId, net->count + 1),
                      .previous = NEW_ARRAY(region, TaskId, net->count + 1),
                      .joins = {.items = NEW_ARRAY(region, TaskId, net->count)}};
+    if (set->room) {
+        sketch.ledger = ledger_new(region, set->room->accounts);
+    }
     link_followers(region, &sketch);
     link_ring(region, &sketch);
     for (TaskId task = 0; task < net->count; task++) {
@@ -161,6 +206,10 @@ void sketch_undo(Sketch *sketch, uint32_t count) {
         }
         if (sketch->follower[task] != NO_ID) {
             sketch->waits[sketch->follower[task]]++;
+        }
+        if (sketch->set->room) {
+            ledger_undo_end(&sketch->ledger, task);
+            ledger_undo_start(&sketch->ledger, task);
         }
         if (move->option.lane != NO_ID) {
             sketch->lanes[move->option.lane] = move->lane_before;

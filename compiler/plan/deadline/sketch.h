@@ -42,6 +42,7 @@ typedef struct {
     TaskId *next,
         *previous; /* a ring of the tasks left, by earliest start; its head is the count */
     IdVec joins;
+    Ledger ledger; /* with a Room: as if every placed task had ended */
     uint64_t steps;
 } Sketch;
 
@@ -49,6 +50,10 @@ Sketch sketch_new(Region *region, const TaskSet *set);
 
 /* What a task that waits for nothing unplaced would do on the lane, from `now` on. */
 Option sketch_option(Sketch *sketch, TaskId task, LaneId lane, Cycles now);
+
+/* The option, put off until enough running tasks have ended for its buffers to fit the Room. Its
+ * start is UNLIMITED if they never do. Every placed task must start no later than it. */
+Option sketch_wait_for_room(Sketch *sketch, Option option);
 
 /* Places the task, and then the joins that it completes. */
 void sketch_place(Sketch *sketch, Option option);

@@ -71,6 +71,7 @@ typedef struct Beam Beam;
 typedef struct {
     uint32_t job;    /* the last that the beam died on */
     uint32_t length; /* the most jobs that it had placed when it died */
+    bool is_past;
 } Trouble;
 
 /* `hint` is any order of all the jobs; the better it is, the less there is to search. */

@@ -57,11 +57,24 @@ static void find_latest_ends(const TaskSet *set) {
     }
 }
 
+const Cycles *task_deadlines(Region *region, const Net *net) {
+    const Flow *flow = net->flow;
+    Cycles *deadlines = NEW_ARRAY(region, Cycles, net->count);
+    for (TaskId task = 0; task < net->count; task++) {
+        bool is_call = net->work[task].lane != NO_ID;
+        deadlines[task] =
+            is_call ? flow->graph->ops.items[flow->tasks.items[task].op].deadline : UNLIMITED;
+    }
+    return deadlines;
+}
+
+/* A listed order leaves the levels no freedom, so first_late_op alone judges those. */
 TaskSet task_set_new(Region *region, const Net *net, const Options *options,
                      const Cycles *deadlines) {
     return (TaskSet){.region = region,
                      .net = net,
                      .options = options,
+                     .by_levels = options->mode == MODE_LEVELS && !options->keep_order,
                      .deadlines = deadlines,
                      .windows = NEW_ARRAY(region, TaskWindow, net->count),
                      .ranks = NEW_ARRAY(region, Cycles, net->count)};
@@ -88,7 +101,7 @@ static TaskId *order_by_rank(Region *region, const TaskSet *set) {
 /* Takes the schedule's order and lanes if they are on time. */
 static bool accept(Region *scratch, const TaskSet *set, Schedule schedule, TaskOutcome *outcome) {
     const Net *net = set->net;
-    if (set->options->mode == MODE_LEVELS) {
+    if (set->by_levels) {
         schedule = schedule_by_levels(scratch, net, schedule.order);
     }
     schedule_number_parts(&schedule, net);
@@ -193,6 +206,10 @@ TaskOutcome schedule_tasks(TaskSet *set, Allowance allowance) {
         return outcome;
     }
     find_latest_ends(set);
+    if (set->room) {
+        branch_on_tasks(set, allowance_steps(allowance, set->net->count), &outcome);
+        return outcome;
+    }
     if (try_list(set, LIST_EAGERLY, &outcome) || !rank_lanes(set, allowance, &outcome)) {
         return outcome;
     }

@@ -4,8 +4,8 @@
 #define SCHEDC_PLAN_DEADLINE_TASKS_H
 
 #include "base/diag.h"
+#include "plan/deadline/room.h"
 #include "plan/deadline/sequence.h"
-#include "plan/order/net.h"
 
 /* What dependences alone make of releases and deadlines. */
 typedef struct {
@@ -19,9 +19,11 @@ typedef struct {
     Region *region;
     const Net *net;
     const Options *options;
+    bool by_levels;
     const Cycles *deadlines; /* by task */
     TaskWindow *windows;
-    Cycles *ranks; /* by task: the lower is tried first */
+    Cycles *ranks;    /* by task: the lower is tried first */
+    const Room *room; /* NULL: memory is not considered */
 } TaskSet;
 
 typedef enum {
@@ -40,6 +42,7 @@ typedef struct {
 } TaskOutcome;
 
 /* tasks.c */
+const Cycles *task_deadlines(Region *region, const Net *net);
 TaskSet task_set_new(Region *region, const Net *net, const Options *options,
                      const Cycles *deadlines);
 TaskOutcome schedule_tasks(TaskSet *set, Allowance allowance);
