@@ -1,7 +1,7 @@
 # schedc in a GNU make (4.3 or later) build:
 #
 #   include $(shell pkg-config --variable=makefile schedc)
-#   app: main.c sched.c $(SCHEDC_SOURCES) | sched.gen.h
+#   app: main.c sched.c $(SCHEDC_LIBRARY)
 #   	$(CC) $(SCHEDC_CFLAGS) -o $@ $^ $(SCHEDC_LIBS)
 #   $(call schedc_generate,sched.c,graph.yaml,--workers 2)
 
@@ -14,6 +14,10 @@ SCHEDC ?= $(firstword $(wildcard $(schedc_home)/build/schedc) \
 # The name of a file in the runtime's ports folder, or `none` for serial runs only.
 SCHEDC_PORT ?= pthreads
 
+# The runtime is archived, so that a program links only the parts that it uses.
+SCHEDC_BUILD_DIR ?= schedc-runtime
+SCHEDC_LIBRARY := $(SCHEDC_BUILD_DIR)/libschedc-$(SCHEDC_PORT).a
+
 SCHEDC_RUNTIME := $(schedc_home)/runtime
 schedc_port_sources = $(or $(wildcard $(SCHEDC_RUNTIME)/ports/$(SCHEDC_PORT)*.c), \
     $(error SCHEDC_PORT: there is no port '$(SCHEDC_PORT)' in $(SCHEDC_RUNTIME)/ports))
@@ -22,10 +26,21 @@ SCHEDC_SOURCES = $(sort $(wildcard $(SCHEDC_RUNTIME)/*.c) \
 SCHEDC_CFLAGS = -I$(SCHEDC_RUNTIME) -I$(SCHEDC_RUNTIME)/ports $(SCHEDC_LIBS)
 SCHEDC_LIBS = $(if $(filter pthreads,$(SCHEDC_PORT)),-pthread)
 
+# No rule from this file may become the default goal.
+schedc_goal := $(.DEFAULT_GOAL)
+$(SCHEDC_LIBRARY): $(SCHEDC_SOURCES:$(SCHEDC_RUNTIME)/%.c=$(SCHEDC_BUILD_DIR)/%.o)
+	@rm -f $@
+	$(AR) rcs $@ $^
+.DEFAULT_GOAL := $(schedc_goal)
+
+$(SCHEDC_BUILD_DIR)/%.o: $(SCHEDC_RUNTIME)/%.c $(wildcard $(SCHEDC_RUNTIME)/*.h)
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(SCHEDC_CFLAGS) -c -o $@ $<
+
 # $(call schedc_generate,OUTPUT.c,GRAPH[,OPTIONS]) adds the rule for OUTPUT.c and OUTPUT.gen.h.
 schedc_generate = $(eval $(call schedc_rule,$(basename $(strip $1)),$2,$3))
 
-# The makefile is a prerequisite because it holds the options. The rule never becomes the default.
+# The makefile is a prerequisite because it holds the options.
 define schedc_rule
 schedc_goal := $$(.DEFAULT_GOAL)
 $1.c $1.gen.h &: $2 $(wildcard $(SCHEDC)) $(firstword $(MAKEFILE_LIST))

@@ -132,6 +132,15 @@ def test_make_include(project):
     run("make", "sched.gen.h")
 
 
+@pytest.mark.parametrize("port", ["none", "baremetal"])
+def test_make_include_cross_compiles(project, port):
+    Path("main.c").write_text(SERIAL_MAIN)
+    Path("Makefile").write_text(example("make"))
+    flags = "-mthumb -mcpu=cortex-m0 --specs=picolibc.specs"
+    run("make", "CC=arm-none-eabi-gcc", f"CFLAGS={flags}", f"SCHEDC_PORT={port}")
+    assert is_for_arm("app")
+
+
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_cmake_package(project, generator):
     Path("CMakeLists.txt").write_text(example("cmake"))
