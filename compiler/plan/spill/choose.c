@@ -21,6 +21,7 @@ typedef struct {
     float target; /* where it would rather be, from 0 to 1 */
     Spot best;
     float best_score;
+    uint32_t weighed; /* spots, by their layout */
 } Chooser;
 
 static inline float as_float(uint64_t number) {
@@ -103,6 +104,7 @@ static inline void consider(Chooser *chooser, const Hole *hole, Spot spot) {
     float score = time_score(chooser, vacated);
     if (!chooser->is_uniform && score < chooser->best_score) {
         score += layout_score(chooser, hole, spot.offset);
+        chooser->weighed++;
     }
     offer(chooser, spot, score);
 }
@@ -159,7 +161,7 @@ Spot choose_free_spot(Window *window, const Wish *wish) {
             }
         }
     }
-    window->steps += cache->count / 16;
+    window->steps += (cache->count + 6 * chooser.weighed) / 16;
     return chooser.best;
 }
 
@@ -192,7 +194,9 @@ static float clearing_score(const Chooser *chooser, Spot spot) {
     float price = clearing_price(chooser, spot);
     float position = as_float(spot.offset) * chooser->per_byte;
     if (price >= FAULT_PRICE) {
-        return price;
+        bool can_repack = !chooser->wish->is_tight &&
+                          chooser->window->problem->pools[chooser->wish->tile->pool].can_spill;
+        return can_repack ? FLT_MAX : price;
     }
     if (chooser->wish->is_tight) {
         return position;

@@ -175,31 +175,39 @@ static inline void finish_use(Window *window, UseId id, uint32_t now) {
     }
 }
 
-Bytes forecast_spills(Window *window, double *pressure) {
+static inline void start_use(Window *window, UseId use, uint32_t now, Cost *cost) {
     const Problem *problem = window->problem;
     Forecast *forecast = window->forecast;
+    TileId id = problem->uses.items[use].tile;
+    if (forecast->seats[id] != NO_ID) {
+        return;
+    }
+    const Tile *tile = &problem->tiles.items[id];
+    Room *room = &forecast->rooms[tile->pool];
+    Content content = forecast->contents[id];
+    admit(forecast, tile, (Guest){id, now, now, use, use, content});
+    if (content == CONTENT_NONE) {
+        room->live += tile->size;
+        Bytes capacity = problem->pools[tile->pool].capacity;
+        cost->pressure += (double)(int64_t)(room->live - min_u64(room->live, capacity));
+    }
+    if (room->used > room->limit) {
+        make_room(window, room, inherits(window, use) ? tile->size : 0, now);
+    }
+}
+
+Cost forecast_spills(Window *window) {
+    Cost cost = window->settled.cost;
     open_rooms(window);
     for (uint32_t now = window->first_turn; now < window->end_turn; now++) {
-        const Activity *node = &problem->nodes.items[window->turns[now].node];
+        const Activity *node = &window->problem->nodes.items[window->turns[now].node];
         for (UseId use = node->first_use; use < node->use_end; use++) {
-            TileId id = problem->uses.items[use].tile;
-            if (forecast->seats[id] == NO_ID) {
-                const Tile *tile = &problem->tiles.items[id];
-                Room *room = &forecast->rooms[tile->pool];
-                admit(forecast, tile, (Guest){id, now, now, use, use, forecast->contents[id]});
-                room->live += forecast->contents[id] == CONTENT_NONE ? tile->size : 0;
-                Bytes capacity = problem->pools[tile->pool].capacity;
-                if (room->live > capacity && forecast->contents[id] == CONTENT_NONE) {
-                    *pressure += (double)(int64_t)(room->live - capacity);
-                }
-                if (room->used - (inherits(window, use) ? tile->size : 0) > room->limit) {
-                    make_room(window, room, inherits(window, use) ? tile->size : 0, now);
-                }
-            }
+            start_use(window, use, now, &cost);
         }
         for (UseId use = node->first_use; use < node->use_end; use++) {
             finish_use(window, use, now);
         }
     }
-    return forecast->traffic;
+    cost.bytes += window->forecast->traffic;
+    return cost;
 }

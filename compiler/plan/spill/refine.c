@@ -8,8 +8,14 @@ enum {
     STEPS_PER_LINEAGE = 4000, /* these three are for each node */
     LEAST_SWEEP_STEPS = 100,
     MOST_SWEEP_STEPS = 8000,
-    STRIDE_COUNT = 4, /* each twice the last */
+    SHORTEST_STRIDE = 12,
+    STRIDE_COUNT = 4, /* each twice the last, as are the heats */
+    HEAT_COUNT = 3,
+    SWEEPS_IN_A_ROUND = 3,
+    SWEEPS_IN_THE_FINAL = 8,
 };
+
+static const double LEAST_HEAT = 0.25, LEAST_TRAFFIC_PRICE = 0.01, MOST_TRAFFIC_PRICE = 1000;
 
 /* The drafts that come from one start. */
 typedef struct {
@@ -43,31 +49,37 @@ static uint32_t start_lineages(Region *region, Seeker *seeker, Cookbook *cookboo
     return count;
 }
 
-/* A stride is kept while it pays. A sweep that fails is often built on all the same, as a way out
- * of a dead end. */
-static void sweep_lineage(Seeker *seeker, Sweeper *sweeper, Lineage *lineage, uint64_t steps) {
-    Random *random = &seeker->random;
+/* An order alone is judged node by node, so it gains from shorter windows and more heat. Its goal
+ * is anything from a byte to a sixteenth below the best. */
+static Sweep plan_sweep(Seeker *seeker, const Lineage *lineage, uint64_t steps) {
     bool is_peak = seeker->goal.objective == OBJECTIVE_PEAK;
-    Sweep sweep = {.stride = (is_peak ? 6U : 12U) << lineage->stride_level,
+    uint32_t shortest = is_peak ? SHORTEST_STRIDE / 2 : SHORTEST_STRIDE;
+    uint32_t heat_level = random_below(&seeker->random, is_peak ? 2 * HEAT_COUNT : HEAT_COUNT);
+    Bytes best = lineage->cost.bytes, margin = best >> (4 + random_below(&seeker->random, 16));
+    return (Sweep){.stride = shortest << lineage->stride_level,
                    .steps = steps,
-
-                   .heat = 0.25 * (1 << random_below(random, is_peak ? 6 : 3)),
+                   .heat = LEAST_HEAT * (1 << heat_level),
                    .traffic_price = lineage->traffic_price,
+                   .peak_goal = best - min_u64(best, margin + 1)};
+}
 
-                   .pressure_weight = seeker->goal.objective == OBJECTIVE_TRAFFIC ? 0.01 : is_peak,
-                   .peak_goal = lineage->cost.bytes - 1 -
-                                (lineage->cost.bytes >> (4 + random_below(random, 16)))};
+/* The price of traffic follows the limit, and a stride is kept while it pays. A sweep that fails is
+ * often built on all the same, as a way out of a dead end. */
+static void sweep_lineage(Seeker *seeker, Sweeper *sweeper, Lineage *lineage, uint64_t steps) {
+    Sweep sweep = plan_sweep(seeker, lineage, steps);
     Cost cost = run_sweep(sweeper, &lineage->latest, &sweep);
     seeker_offer(seeker, &lineage->latest, cost);
     double price = lineage->traffic_price * (cost.bytes > seeker->goal.most_bytes ? 2 : 0.75);
-    lineage->traffic_price = price < 0.01 || price > 1000 ? lineage->traffic_price : price;
+    if (price > LEAST_TRAFFIC_PRICE && price < MOST_TRAFFIC_PRICE) {
+        lineage->traffic_price = price;
+    }
     if (cost_is_better(&seeker->goal, cost, lineage->cost)) {
         lineage->cost = cost;
         draft_copy(&lineage->best, &lineage->latest, seeker->leads);
         return;
     }
     lineage->stride_level = (lineage->stride_level + 1) % STRIDE_COUNT;
-    if (random_below(random, 2) == 0) {
+    if (random_below(&seeker->random, 2) == 0) {
         draft_copy(&lineage->latest, &lineage->best, seeker->leads);
     }
 }
@@ -108,7 +120,8 @@ void refine(Seeker *seeker, Cookbook *cookbook) {
         uint32_t rounds = 32 - (uint32_t)__builtin_clz(count);
         uint64_t steps = seeker_steps_left(seeker) / rounds / count;
         for (uint32_t i = 0; i < count; i++) {
-            advance_lineage(seeker, sweeper, &lineages[i], steps, count > 1 ? 3 : 8);
+            advance_lineage(seeker, sweeper, &lineages[i], steps,
+                            count > 1 ? SWEEPS_IN_A_ROUND : SWEEPS_IN_THE_FINAL);
         }
         sort_lineages(&seeker->goal, lineages, count);
     }

@@ -13,8 +13,10 @@
 
 enum {
     STEPS_PER_NODE_SQUARED = 256, /* a small graph has little to try */
-    BASE_STEPS = 20000000,
+    BASE_STEPS = 24000000,
     STEPS_PER_NODE = 900,
+    RECIPE_TRIES = 2000,
+    RECIPE_OVERHEAD = 100, /* in nodes */
     EFFORT_FACTOR = 20,
     DEFAULT_EXTRA_TRAFFIC_DIVISOR = 10,
 };
@@ -34,7 +36,9 @@ static uint64_t step_budget(const Problem *problem) {
 static void pursue(Seeker *seeker, Cookbook *cookbook, Goal goal, uint64_t steps) {
     seeker->goal = goal;
     seeker->step_limit = seeker->window->steps + steps;
-    try_recipes(cookbook, steps / 2);
+    const Problem *problem = seeker->leads->problem;
+    uint64_t tastes = problem->options->effort == EFFORT_MAX ? 8 * RECIPE_TRIES : RECIPE_TRIES;
+    try_recipes(cookbook, min_u64(steps / 2, tastes * (problem->nodes.count + RECIPE_OVERHEAD)));
     refine(seeker, cookbook);
 }
 

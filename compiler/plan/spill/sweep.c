@@ -8,7 +8,8 @@ static const double FAULT_SCORE = 1e15;
 static const double EXCESS_PRICE = 16; /* like `traffic_price`, past the limit */
 static const double TIME_IN_TRAFFIC =
     0.01; /* what copying time is worth when traffic is the goal */
-static const double PACE_AT_THE_END = 0.0625; /* beside the makespan */
+static const double PACE_AT_THE_END = 0.0625;   /* beside the makespan */
+static const double PRESSURE_IN_TRAFFIC = 0.01; /* it leads the way across flat traffic */
 static const double PACE_IN_PEAK = 0.1;
 static const double MOST_LEADS_GAINED = 8; /* by one change */
 
@@ -21,7 +22,7 @@ struct Sweeper {
 
     /* For the current sweep, in the score's units. */
     const Sweep *sweep;
-    double byte_price, pace_price, unit;
+    double byte_price, pace_price, pressure_price, unit;
 };
 
 Sweeper *sweeper_new(Region *region, Seeker *seeker) {
@@ -54,12 +55,14 @@ Sweeper *sweeper_new(Region *region, Seeker *seeker) {
 static void set_prices(Sweeper *sweeper, const Sweep *sweep) {
     sweeper->sweep = sweep;
     sweeper->window->peak_goal = sweep->peak_goal;
-    sweeper->byte_price = sweeper->pace_price = 1;
+    sweeper->byte_price = sweeper->pace_price = sweeper->pressure_price = 1;
     sweeper->unit = sweeper->tile_bytes;
     if (sweeper->seeker->goal.objective == OBJECTIVE_TIME) {
         sweeper->byte_price = sweep->traffic_price * sweeper->cycles_per_byte;
         sweeper->unit = sweeper->lead_cycles;
+        sweeper->pressure_price = 0;
     } else if (sweeper->seeker->goal.objective == OBJECTIVE_TRAFFIC) {
+        sweeper->pressure_price = PRESSURE_IN_TRAFFIC;
         sweeper->pace_price = TIME_IN_TRAFFIC / sweeper->cycles_per_byte;
     } else {
         sweeper->unit /= 8;
@@ -70,8 +73,7 @@ static void set_prices(Sweeper *sweeper, const Sweep *sweep) {
 static double score(const Sweeper *sweeper, Cost cost) {
     const Goal *goal = &sweeper->seeker->goal;
     const Window *window = sweeper->window;
-    double bytes =
-        (double)cost.bytes + (double)cost.debt + sweeper->sweep->pressure_weight * cost.pressure;
+    double bytes = (double)cost.bytes + (double)cost.debt + sweeper->pressure_price * cost.pressure;
     double pace = cost.pace;
     if (goal->objective != OBJECTIVE_PEAK && window->end == window->leads->count) {
         pace = (double)cost.cycles + PACE_AT_THE_END * pace;
@@ -94,14 +96,15 @@ static void copy_window(Draft *to, const Draft *from, const Window *window) {
     }
 }
 
-static bool is_worth_a_search(const Sweeper *sweeper, Cost cost) {
-    const Seeker *seeker = sweeper->seeker;
+/* The window's claim on the sweep's steps; 0 when it has nothing to gain. */
+static double promise(const Sweeper *sweeper, Cost cost) {
+    Objective objective = sweeper->seeker->goal.objective;
     Cost settled = sweeper->window->settled.cost;
-    if (cost.faults > settled.faults || seeker->goal.objective == OBJECTIVE_TIME) {
-        return true;
-    }
-    return seeker->goal.objective == OBJECTIVE_TRAFFIC ? cost.bytes > settled.bytes
-                                                       : cost.pressure > 0;
+    double faults = cost.faults - settled.faults;
+    return objective == OBJECTIVE_TIME ? 1
+           : objective == OBJECTIVE_PEAK
+               ? faults + (cost.pressure > 0)
+               : faults + (double)(cost.bytes - settled.bytes) / sweeper->tile_bytes;
 }
 
 /* A change whose forecast has more traffic than this is not worth simulating. */
@@ -125,7 +128,7 @@ static void anneal_window(Sweeper *sweeper, Cost current, uint32_t movable_end, 
     double current_score = score(sweeper, current), best_score = current_score;
     mover_survey(sweeper->mover, movable_end);
     copy_window(&sweeper->kept, &sweeper->draft, window);
-    while (++window->steps < step_limit && is_worth_a_search(sweeper, current)) {
+    while (++window->steps < step_limit && promise(sweeper, current) > 0) {
         if (!mover_change(sweeper->mover)) {
             continue;
         }
@@ -150,22 +153,25 @@ static void anneal_window(Sweeper *sweeper, Cost current, uint32_t movable_end, 
     copy_window(&sweeper->draft, &sweeper->kept, window);
 }
 
-/* Shares the steps among `worthy` windows. With none, it only counts those that are. */
-static uint32_t slide(Sweeper *sweeper, uint32_t next, uint32_t worthy, uint64_t step_limit) {
+/* Shares the steps among windows that promise `total`. With a total of 0, it only adds that up. */
+static double slide(Sweeper *sweeper, uint32_t next, double total, uint64_t step_limit) {
     Window *window = sweeper->window;
-    uint32_t count = window->leads->count, stride = sweeper->sweep->stride, seen = 0;
+    uint32_t count = window->leads->count, stride = sweeper->sweep->stride;
+    double seen = 0;
     window_rehearse(window, &sweeper->draft, sweeper->seeker->lane_weights);
     for (;; next += stride) {
         uint32_t end = (uint32_t)min_u64(count, next + (uint64_t)(WINDOW_STRIDES - 1) * stride);
         window_extend(window, end);
         Cost cost = window_try(window, UNLIMITED);
-        if (is_worth_a_search(sweeper, cost)) {
-            uint64_t left = step_limit - min_u64(step_limit, window->steps);
-            uint32_t shares = end == count ? 1 : max_u32(worthy, seen + 1) - seen + 1;
+        double claim = promise(sweeper, cost) * (end == count ? MOVABLE_STRIDES : 1);
+        if (claim > 0 && total > 0) {
+            double left = (double)(step_limit - min_u64(step_limit, window->steps));
+            double rest = total - seen > total / 64 ? total - seen : total / 64;
+            double share = end == count ? 1 : 2 * claim > rest ? 0.5 : claim / rest;
             uint32_t movable_end = end == count ? end : next + (MOVABLE_STRIDES - 1) * stride;
-            anneal_window(sweeper, cost, movable_end, worthy ? left / shares : 0);
-            seen++;
+            anneal_window(sweeper, cost, movable_end, (uint64_t)(left * share));
         }
+        seen += claim;
         if (end == count) {
             return seen;
         }
@@ -176,14 +182,14 @@ static uint32_t slide(Sweeper *sweeper, uint32_t next, uint32_t worthy, uint64_t
 Cost run_sweep(Sweeper *sweeper, Draft *draft, const Sweep *sweep) {
     Window *window = sweeper->window;
     uint64_t step_limit = window->steps + sweep->steps;
+    uint32_t count = window->leads->count, windows = count / sweep->stride + 1;
+    uint32_t first_cut = 1 + random_below(&sweeper->seeker->random, sweep->stride);
     set_prices(sweeper, sweep);
     draft_copy(&sweeper->draft, draft, window->leads);
-    uint32_t first_cut = 1 + random_below(&sweeper->seeker->random, sweep->stride);
-    uint32_t count = window->leads->count, windows = count / sweep->stride;
-    uint32_t worthy = sweeper->seeker->goal.objective == OBJECTIVE_TIME
-                          ? windows - min_u32(windows, WINDOW_STRIDES - 2)
-                          : slide(sweeper, first_cut, 0, step_limit);
-    slide(sweeper, first_cut, max_u32(worthy, 1), step_limit);
+    double total = sweeper->seeker->goal.objective == OBJECTIVE_TIME
+                       ? windows
+                       : slide(sweeper, first_cut, 0, step_limit);
+    slide(sweeper, first_cut, total, step_limit);
     draft_copy(draft, &sweeper->draft, window->leads);
     return window_settle(window, count);
 }

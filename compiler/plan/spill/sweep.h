@@ -10,7 +10,7 @@ typedef struct {
     uint64_t steps;
     double heat;          /* how far a change may set back, in typical tiles or leads, at first */
     double traffic_price; /* for OBJECTIVE_TIME: of a byte, in the time that it takes to copy */
-    double pressure_weight;
+
     Bytes peak_goal; /* for OBJECTIVE_PEAK */
 } Sweep;
 

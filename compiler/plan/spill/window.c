@@ -191,15 +191,15 @@ static Cost run(Window *window, uint32_t stop, Bytes most_bytes) {
         measure_peak(window, stop_turn);
         return window->machine.cost;
     }
-    double pressure = 0;
-    if (window->machine.cost.bytes + forecast_spills(window, &pressure) > most_bytes) {
+    Cost expected = forecast_spills(window);
+    if (expected.bytes > most_bytes) {
         return COST_REJECTED;
     }
     simulate(window, stop_turn);
     window->steps +=
         (2 * (uint64_t)(stop_turn - window->first_turn) + window->problem->lane_count) / 3;
     Cost cost = window->machine.cost;
-    cost.pressure = pressure;
+    cost.pressure = expected.pressure;
     if (!window->records) {
         add_debts(window, &cost);
     }

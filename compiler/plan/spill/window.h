@@ -123,7 +123,8 @@ typedef struct {
     const Draft *draft;
     const float *lane_weights; /* in `pace`; they add up to 1 */
     Bytes peak_goal;           /* for an order alone: what lies above it is `pressure` */
-    uint64_t steps;            /* spent in all; one is about what a node costs to try */
+
+    uint64_t steps; /* spent in all; one is about what a node costs to try */
 
     uint32_t first, end;           /* the window, in `draft->order` */
     uint32_t first_turn, end_turn; /* and in `turns` */
@@ -167,7 +168,7 @@ Cost window_settle(Window *window, uint32_t first);
 
 /* The passes of a try. */
 Forecast *forecast_new(Region *region, const Problem *problem);
-Bytes forecast_spills(Window *window, double *pressure); /* returns their traffic */
+Cost forecast_spills(Window *window); /* sets `bytes` and `pressure` */
 void simulate(Window *window, uint32_t end_turn);
 void add_debts(Window *window, Cost *cost);
 void measure_peak(Window *window, uint32_t end_turn); /* in place of both, for an order alone */

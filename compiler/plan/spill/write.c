@@ -1,10 +1,9 @@
 /* Writes an itinerary down as a Plan. */
-#include "base/sort.h"
+#include "model/spill.h"
 #include "plan/build.h"
 #include "plan/spill/stays.h"
 
 typedef struct {
-    Region *scratch;
     const Problem *problem;
     const Itinerary *itinerary;
     Plan *plan;
@@ -134,30 +133,9 @@ static void add_placements(Writer *writer) {
     }
 }
 
-static void measure_peaks(Writer *writer) {
-    Plan *plan = writer->plan;
-    size_t count = 2 * (size_t)plan->placements.count;
-    Keyed *changes = NEW_ARRAY(writer->scratch, Keyed, count);
-    Bytes *live = NEW_ARRAY(writer->scratch, Bytes, plan->graph->pools.count);
-    for (uint32_t i = 0; i < plan->placements.count; i++) {
-        const Placement *placement = &plan->placements.items[i];
-        changes[i] = (Keyed){placement->first == NO_ID ? 0 : 2 * (uint64_t)placement->first, i};
-        changes[count - 1 - i] = (Keyed){2 * (uint64_t)placement->last + 1, i};
-    }
-    sort_keyed(changes, count);
-    for (size_t i = 0; i < count; i++) {
-        const Placement *placement = &plan->placements.items[changes[i].id];
-        PoolId pool = placement->address.pool;
-        live[pool] =
-            changes[i].key % 2 ? live[pool] - placement->size : live[pool] + placement->size;
-        plan->pools[pool].peak = max_u64(plan->pools[pool].peak, live[pool]);
-    }
-}
-
 Plan *write_spill_plan(const Problem *problem, const Itinerary *itinerary) {
     Region *scratch = region_new();
-    Writer writer = {.scratch = scratch,
-                     .problem = problem,
+    Writer writer = {.problem = problem,
                      .itinerary = itinerary,
                      .plan = plan_new(problem->graph, problem->options),
                      .origins = NEW_ARRAY(scratch, Address, problem->flow->groups.count),
@@ -166,7 +144,7 @@ Plan *write_spill_plan(const Problem *problem, const Itinerary *itinerary) {
     add_steps(&writer);
     set_homes(&writer);
     add_placements(&writer);
-    measure_peaks(&writer);
+    plan_measure_peaks(writer.plan, writer.plan->pools);
     region_free(scratch);
     return writer.plan;
 }
