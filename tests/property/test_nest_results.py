@@ -117,6 +117,13 @@ def test_names_cannot_clash_with_the_generated_code(check):
     check([nest(loops, arrays, statement, space=["tile", "lane"], simd=2)])
 
 
+@pytest.mark.external
+def test_an_operand_that_flows_beside_partial_results_does_not_deadlock():
+    arrays = {"A": [4, 9], "B": [6], "y": [4]}
+    scaled = nest({"i": 4, "k": 6, "l": 9}, arrays, "y[i] += A[i][l] * B[k]", simd=2)
+    check_hls([{**scaled, "space": space, "array_part": {"k": 6}} for space in (["k"], ["i", "k"])])
+
+
 def test_integers_wrap_and_divide_as_in_c():
     types = {"a": ("int8_t", [40]), "b": ("uint32_t", [40]), "c": ("int64_t", [40])}
     types["s"] = ("int16_t", [])

@@ -82,14 +82,16 @@ static void print_steps(Code *code, LoopSet loops) {
     code_close_to(code, depth);
 }
 
+/* The neighbour's partial result is taken last. Waiting for it first would block the operands that
+ * the neighbour must pass on before it can finish. */
 static void print_flowing_tile(Code *code) {
     uint32_t results = nest_results(code->nest);
     open_step_loops(code, ~code->nest->reductions);
     code_line(code, "%s partial = %s;", group_type(code, results), fold_identity(code));
-    code_open(code, "if (pe%d > 0)", code->design->routes[results].flows[1]);
-    code_line(code, "partial = %s.read();", port_name(code, PORT_IN, results, 0));
-    code_close(code);
     print_steps(code, code->nest->reductions);
+    code_open(code, "if (pe%d > 0)", code->design->routes[results].flows[1]);
+    code_line(code, "partial = merge(%s.read(), partial);", port_name(code, PORT_IN, results, 0));
+    code_close(code);
     print_passes(code, results, "partial");
     code_line(code, "%s.write(partial);", port_name(code, PORT_OUT, results, 0));
 }

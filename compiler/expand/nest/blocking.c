@@ -55,7 +55,8 @@ static bool has_adjacent_cells(const Nest *nest, LoopId loop) {
 }
 
 static void choose_lanes(const Nest *nest, const Design *design, Blocking *blocking) {
-    uint64_t widest = ROW_BYTES / SCALAR_SIZES[nest_array(nest, nest_results(nest))->type];
+    Bytes size = SCALAR_SIZES[nest_array(nest, nest_results(nest))->type];
+    uint64_t widest = ROW_BYTES / size;
     int64_t least_stride = INT64_MAX;
     for (LoopId loop = 0; loop < nest->statement.loops.count; loop++) {
         const Axis *axis = private_axis(nest, loop);

@@ -86,7 +86,7 @@ void parser_fail_expected(Parser *parser, const char *expected) {
     } else if (isgraph((unsigned char)*at)) {
         parser_fail(parser, at, "expected %s, not '%c'", expected, *at);
     } else {
-        parser_fail(parser, at, "expected %s; a statement is written in ASCII", expected);
+        parser_fail(parser, at, "a statement is written in ASCII, and this character is not");
     }
 }
 
