@@ -42,12 +42,16 @@ static void report_unknown_word(Call *call, const char *text, Position position)
     }
 }
 
+/* A key with a wrong value counts as given, since that is reported already. */
+static bool is_left_off(const Call *call, const char *key, ArgKind kind) {
+    const Node *given = tree_member(call->entry, key);
+    return !given || (kind == ARG_TOKEN && given->kind == NODE_BOOL && !call->op->async);
+}
+
 static Arg word_arg(Call *call, uint32_t word, Position position) {
     ArgKind kind = WORD_KINDS[word];
     const char *key = kind == ARG_SCRATCH ? "scratch" : kind == ARG_TOKEN ? "async" : "parts";
-    const Node *given = tree_member(call->entry, key);
-    bool is_off = !given || (kind == ARG_TOKEN && given->kind == NODE_BOOL && !call->op->async);
-    if (is_off && call->reader->operands_are_sure) {
+    if (call->reader->operands_are_sure && is_left_off(call, key, kind)) {
         diag_error(call->reader->diag, position, "op '%s' passes %s, which needs '%s%s'",
                    call->op->name, WORDS[word], key, kind == ARG_TOKEN ? ": true" : "");
     }

@@ -22,16 +22,16 @@ static const Node *buffer_member(const Reader *reader, BufferId id, const char *
 
 static void add_pool_choice(Reader *reader, const Node *node, Buffer *buffer) {
     PoolId pool = scope_find(reader, &reader->pools, node);
-    for (uint32_t i = 0; i < buffer->pools.count; i++) {
-        if (buffer->pools.items[i] == pool) {
-            diag_error(reader->diag, node_position(node), "buffer '%s' lists pool '%s' twice",
-                       buffer->name, node->text);
-            return;
-        }
+    if (pool == NO_ID) {
+        return;
     }
-    if (pool != NO_ID) {
-        VEC_PUSH(reader->graph->region, &buffer->pools, pool);
+    if (reader->last_chooser[pool] == buffer->root) {
+        diag_error(reader->diag, node_position(node), "buffer '%s' lists pool '%s' twice",
+                   buffer->name, node->text);
+        return;
     }
+    reader->last_chooser[pool] = buffer->root; /* still its own id */
+    VEC_PUSH(reader->graph->region, &buffer->pools, pool);
 }
 
 static void read_pool_choices(Reader *reader, const Node *node, Buffer *buffer) {
@@ -215,6 +215,7 @@ static void resolve_chain(Reader *reader, BufferId first, Link *links, IdVec *ch
 
 void read_buffers(Reader *reader, const Node *root) {
     uint32_t count = scope_open(reader, &reader->buffers, root, "buffers");
+    reader->last_chooser = region_no_ids(reader->scratch, reader->graph->pools.count);
     Link *links = NEW_ARRAY(reader->scratch, Link, count);
     for (BufferId id = 0; id < count; id++) {
         read_buffer(reader, id, &links[id]);

@@ -29,6 +29,7 @@ typedef struct {
     Diag *diag;
     Region *scratch;
     Scope pools, units, buffers, ops;
+    BufferId *last_chooser; /* by pool: the last buffer that listed it */
     Listed *listed;         /* by buffer */
     bool operands_are_sure; /* no mistake so far can have hidden an operand of the current op */
 } Reader;
