@@ -172,6 +172,7 @@ def generated():
     for family in (packings.training, packings.scattered, packings.tiling, packings.level):
         for count in (100, 1000):
             buffers = family(random.Random(2027 + count), count)
+            random.Random(1).shuffle(buffers)  # a tiling's rows would give its solution away
             seconds, height, bound = pack(packings.save(buffers, "generated.csv"))
             cells = [f"{height / bound - 1:.2%}", seconds, "", ""]
             if OMNIMALLOC_PYTHON:

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "base/sort.h"
 #include "plan/pack/pairs.h"
+#include "plan/pack/stacking.h"
 #include "unit/unit.h"
 
 enum { MOST_PIECES = 3, AMPLE_BUDGET = 200000000 };
@@ -262,5 +263,36 @@ TEST(pack, huge_sizes_and_alignments_stay_valid) {
             CHECK_EQUAL(result.height, UINT64_MAX);
         }
         region_free(region);
+    }
+}
+
+/* Loading the same order afresh gives what the moves worked out a little at a time. */
+TEST(pack, any_move_keeps_a_stacking_valid_and_measured) {
+    Region *region = unit_region();
+    Random random = {5};
+    PackProblem problem =
+        random_problem(region, &random, &(Mix){.items = 60, .times = 30, .sizes = 40});
+    PackResult result = pack(region, &problem);
+    Instance instance = instance_from(region, &problem);
+    Stacking moved = stacking_new(region, &instance);
+    Stacking loaded = stacking_new(region, &instance);
+    Bytes *origins = NEW_ARRAY(region, Bytes, moved.count);
+    for (uint32_t id = 0; id < moved.count; id++) {
+        origins[id] = result.origins[instance.blocks[id].item];
+    }
+    stacking_load(&moved, origins);
+    for (uint32_t round = 0; round < 300; round++) {
+        uint32_t level = random_below(&random, (uint32_t)result.height + 1);
+        stacking_move(&moved, random_below(&random, moved.count), level);
+        for (uint32_t id = 0; id < moved.count; id++) {
+            origins[id] = moved.reach[BELOW][id] - moved.blocks[id].size;
+            result.origins[instance.blocks[id].item] = origins[id];
+        }
+        result.height = height_of(&instance, origins);
+        check_valid(&problem, &result);
+        stacking_load(&loaded, origins);
+        for (uint32_t id = 0; id < moved.count; id++) {
+            CHECK_EQUAL(tallest_chain_through(&moved, id), tallest_chain_through(&loaded, id));
+        }
     }
 }

@@ -1,7 +1,7 @@
 #include "plan/pack/descent.h"
 
 enum {
-    WORK_PER_STEP = 7,
+    CACHED_SECTIONS = 4096,
     OBSTACLE_LIMIT = 1 << 21,
     PROGRESS_TILES = 10 /* getting this much further than before renews an attempt's patience */
 };
@@ -223,13 +223,15 @@ static SearchOutcome descend(Descent *descent, uint64_t dead_end_limit, uint64_t
 SearchOutcome descent_attempt(Descent *descent, Random *random, Bytes ceiling,
                               uint64_t dead_end_limit, uint64_t *steps, uint64_t step_limit) {
     Outline *outline = &descent->outline;
-    uint64_t work_limit = saturating_mul(step_limit - min_u64(*steps, step_limit), WORK_PER_STEP);
+    /* Work is slower once the sections outgrow the processor's nearest caches. */
+    uint64_t work_per_step = outline->instance->section_count <= CACHED_SECTIONS ? 7 : 5;
+    uint64_t work_limit = saturating_mul(step_limit - min_u64(*steps, step_limit), work_per_step);
     outline->work = 0;
     descent->moves.count = descent->valleys.count = 0;
     outline_reset(outline, ceiling);
     fade_trouble(descent);
     draw_tactics(descent, random);
     SearchOutcome outcome = descend(descent, dead_end_limit, work_limit);
-    *steps += outline->work / WORK_PER_STEP + 1;
+    *steps += outline->work / work_per_step + 1;
     return outcome;
 }

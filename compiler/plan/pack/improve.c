@@ -5,11 +5,13 @@
 #include "base/progress.h"
 #include "plan/pack/pairs.h"
 #include "plan/pack/reorder.h"
+#include "plan/pack/restack.h"
 
 typedef enum {
     TRACK_FLIP,
     TRACK_BOLD,    /* the exact search, straight at the lowest height of interest */
     TRACK_GRADUAL, /* the exact search, a little under the best packing */
+    TRACK_RESTACK,
     TRACK_PROMOTE,
     TRACK_PAIRS,
     TRACK_COUNT
@@ -24,6 +26,7 @@ typedef struct {
 typedef struct {
     Packer *packer;
     Reorder reorder;
+    Restacker *restacker;
     Track tracks[TRACK_COUNT];
     Bytes quantum; /* the least height is a multiple of this */
 } Improver;
@@ -123,6 +126,9 @@ static void take_turn(Improver *improver, TrackKind kind) {
         reorder_flip(&improver->reorder);
     } else if (kind == TRACK_PROMOTE) {
         reorder_promote(&improver->reorder);
+    } else if (kind == TRACK_RESTACK) {
+        improver->restacker = improver->restacker ? improver->restacker : restacker_new(packer);
+        restack(improver->restacker);
     } else if (kind == TRACK_PAIRS) {
         run_pairs(improver, track);
     } else {
@@ -154,6 +160,7 @@ static void set_shares(Improver *improver) {
     bool shaped = instance->shaped_count > 0;
     improver->tracks[TRACK_FLIP].share = shaped ? 3 : 1;
     improver->tracks[TRACK_PROMOTE].share = shaped ? 6 : 1;
+    improver->tracks[TRACK_RESTACK].share = stacking_applies(instance) ? 5 : 0;
     if (descent_is_affordable(instance, packer->height)) {
         improver->tracks[TRACK_BOLD].share = shaped ? 3 : 8;
         improver->tracks[TRACK_GRADUAL].share = 6;
