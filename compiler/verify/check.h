@@ -39,14 +39,14 @@ void check_placements(Check *check, Region *scratch); /* they describe the opera
 void check_links(Check *check, Region *scratch);      /* they describe the dag */
 
 /* For messages. A step's name comes with its quotes; an address reads `arena+16`. */
-const char *check_step_name(Check *check, StepId step);
+const char *check_step_name(Check *check, StepId id);
 const char *check_address_name(Check *check, Address address);
 
 /* Reports an error at the step's op or buffer. The message follows the step's name. */
-void step_fault(Check *check, StepId step, const char *format, ...) PRINTF_LIKE(3);
+void step_fault(Check *check, StepId id, const char *format, ...) PRINTF_LIKE(3);
 
 /* Reports an error at the buffer. The message follows the buffer's name. */
-void buffer_fault(Check *check, BufferId buffer, const char *format, ...) PRINTF_LIKE(3);
+void buffer_fault(Check *check, BufferId id, const char *format, ...) PRINTF_LIKE(3);
 
 static inline const Step *check_step(const Check *check, StepId step) {
     return &check->plan->steps.items[step];

@@ -10,6 +10,7 @@ typedef struct {
     StepId id;
     const Op *op; /* NULL for a copy */
     const Operand *operands;
+    uint32_t *pairs;   /* by written buffer: its place in the `in_place` that last named it */
     VEC(Keyed) sorted; /* the operands that have bytes, by where they start */
 } Call;
 
@@ -92,13 +93,10 @@ static bool may_take_place(const Call *call, const Operand *written, const Opera
         (call->op->parts > 1 ? taken->size != taker->size : taken->size < taker->size)) {
         return false;
     }
-    for (uint32_t i = 0; i < call->op->in_place.count; i++) {
-        InPlace pair = call->op->in_place.items[i];
-        if (pair.written == written->buffer && pair.read == read->buffer) {
-            return true;
-        }
-    }
-    return false;
+    uint32_t pair = call->pairs[written->buffer];
+    return pair < call->op->in_place.count &&
+           call->op->in_place.items[pair].written == written->buffer &&
+           call->op->in_place.items[pair].read == read->buffer;
 }
 
 static bool overlap_as_declared(const Check *check, const Operand *one, const Operand *other) {
@@ -147,7 +145,9 @@ static void check_scratch_ranges(Call *call) {
 }
 
 void check_operands(Check *check, Region *scratch) {
-    Call call = {.check = check, .scratch = scratch};
+    Call call = {.check = check,
+                 .scratch = scratch,
+                 .pairs = NEW_ARRAY(scratch, uint32_t, check->graph->buffers.count)};
     for (call.id = 0; call.id < check->plan->steps.count; call.id++) {
         const Step *step = check_step(check, call.id);
         if (!step_leads(step) || step->operand_count < 2) {
@@ -155,6 +155,9 @@ void check_operands(Check *check, Region *scratch) {
         }
         call.op = step_runs_op(step) ? &check->graph->ops.items[step->op] : NULL;
         call.operands = step_operands(check->plan, step);
+        for (uint32_t i = 0; call.op && i < call.op->in_place.count; i++) {
+            call.pairs[call.op->in_place.items[i].written] = i;
+        }
         check_still_apart(&call);
         if (call.op) {
             check_still_together(&call);

@@ -42,7 +42,8 @@ static ExtentVec list_cuts(const Check *check, Region *scratch) {
         const Placement *placement = &plan->placements.items[i];
         Extent held =
             check_held_bytes(check, placement->buffer, placement->address, placement->size);
-        Extent home = cuts.items[placement->buffer];
+        Operand operand = at_home(plan, placement->buffer);
+        Extent home = layout_footprint(&check->layout, &operand);
         if (held.start != home.start || held.end != home.end) {
             VEC_PUSH(scratch, &cuts, held);
         }

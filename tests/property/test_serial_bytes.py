@@ -6,9 +6,10 @@ SCHEDC_SEEDS=5000 tries more graphs, and SCHEDC_SEEDS=5000:6000 others.
 import os
 
 import pytest
-from support.hashing import Batch, renamed
+from support.hashing import Batch, renamed, with_hashing_kernels
 from support.oracle import Replay, edge_ancestors, implied_edges
 from support.random_graphs import random_flags, random_graph, spilling_graph
+from support.tools import run, schedc, write_graph
 
 SEEDS = range(*map(int, os.environ.get("SCHEDC_SEEDS", "150").split(":")))
 BATCH_SIZE = 50
@@ -60,3 +61,15 @@ def test_spilled_graphs_give_the_serial_bytes(first):
         spilled += report["spills"] > 0
     batch.run()
     assert spilled >= len(batch.names) // 12
+
+
+def test_the_harness_notices_wrong_tables():
+    graph = {"buffers": [{"name": "b0", "size": 8}, {"name": "b1", "size": 8},
+                         {"name": "b2", "size": 8, "role": "output"}],
+             "ops": [{"name": "one", "writes": ["b0"]}, {"name": "two", "writes": ["b1"]},
+                     {"name": "both", "reads": ["b0", "b1"], "writes": ["b2"]}]}
+    batch = Batch()
+    batch.add(graph)
+    graph["buffers"][1]["alias"] = "b0"
+    schedc(write_graph(with_hashing_kernels(graph, "case0")), "-o", "case0.c")
+    assert "'b2' differs from the serial program's" in run(batch.build(), 1, 0, status=1).stderr

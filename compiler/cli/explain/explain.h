@@ -50,14 +50,14 @@ void find_critical_path(Explanation *explanation);
 
 /* For two steps with an edge between them, or a path through joins alone. */
 Reason reason_for_edge(const Explanation *explanation, StepId earlier, StepId later);
-Reason reason_for_start(const Explanation *explanation, StepId step);
+Reason reason_for_start(const Explanation *explanation, StepId id);
 
 /* `one` and `other` are spills, or first parts of ops. */
 void explain_step(const Explanation *explanation, StepId one);
 void explain_pair(const Explanation *explanation, StepId one, StepId other);
 
 void explain_critical_path(const Explanation *explanation);
-void explain_peak(const Explanation *explanation, PoolId pool);
+void explain_peak(const Explanation *explanation, PoolId id);
 
 /* Plans again with one change at a time. `is_stored`: the plan need not be what planning gives. */
 void explain_advice(const Explanation *explanation, bool is_stored);

@@ -19,8 +19,8 @@ Graph *outline_graph(Region *region, const Node *root, uint32_t workers);
 
 /* Fills in the steps, their operands and the dag. The homes are read first. */
 void read_report_steps(ReportReader *reader, const Node *steps);
-void read_report_edges(ReportReader *reader, const Node *edges);
-void read_report_placements(ReportReader *reader, const Node *placements);
+void read_report_edges(ReportReader *reader, const Node *rows);
+void read_report_placements(ReportReader *reader, const Node *rows);
 
 /* The object's `pool` and `offset`. */
 Address read_report_address(ReportReader *reader, const Node *object);

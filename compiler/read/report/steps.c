@@ -52,7 +52,7 @@ static void read_operands(ReportReader *reader, const Node *rows, Step *step) {
         return;
     }
     step->first_operand = plan->operands.count;
-    for (uint32_t i = 0, count = field_list(reader->diag, rows); i < count; i++) {
+    for (uint32_t i = 0, count = field_list(reader->diag, rows); rows && i < count; i++) {
         read_operand(reader, &rows->items[i]);
     }
     const Op *op = !rows && is_known_call ? &reader->graph->ops.items[step->op] : NULL;
