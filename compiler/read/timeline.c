@@ -49,7 +49,10 @@ static void read_master(TimelineReader *state, const Node *node, BoardId id) {
 
 static void read_boards(TimelineReader *state, const Node *root) {
     uint32_t count = scope_open(&state->reader, &state->boards, root, "boards");
-    state->boards.is_partial |= !state->boards.list;
+    if (!state->boards.list) {
+        state->boards.is_partial = true;
+        return;
+    }
     state->channel_names = NEW_ARRAY(state->reader.scratch, NameTable, count);
     for (BoardId id = 0; id < count; id++) {
         const Node *entry = &state->boards.list->items[id];

@@ -96,7 +96,8 @@ def test_a_board_links_only_its_own_tables_and_kernels(board, names):
     schedc(write_graph(GRAPH), "-o", "sched.c")
     compile_tables(f"-DLAB_BOARD=LAB_BOARD_{board}", "-fno-pie")
     assert symbols() == names
-    assert not {"d", "b"} & {line.split()[-2].lower() for line in run("nm", "sched.o").stdout.splitlines()}
+    kinds = {line.split()[-2].lower() for line in run("nm", "sched.o").stdout.splitlines()}
+    assert not kinds & {"d", "b"}, "the tables must be fit for flash"
 
 
 def test_a_misspelled_board_stops_the_build():
@@ -106,7 +107,7 @@ def test_a_misspelled_board_stops_the_build():
 
 def test_any_names_give_tables_that_compile():
     names = ["a b", "a_b", "*/ \"卷积\"\n", "int", "7", "idle"]
-    events = [{"name": name, "board": name, "at": 9, "channel": name, "load": 1} for name in names[:-1]]
+    events = [dict(name=name, board=name, channel=name, at=9, load=1) for name in names[:-1]]
     events.append(ttl(0, board="a_b", fn="lab_board_int"))
     boards = [{"name": name} for name in names]
     schedc(write_graph(timeline(events, boards=boards)), "-o", "sched.c")

@@ -1,5 +1,7 @@
 """Ordinary ops with releases and deadlines."""
 
+import random
+
 import pytest
 from support.timelines import hidden_ops
 from support.tools import plan, refusal, schedc
@@ -105,3 +107,28 @@ def test_a_plan_that_fits_but_is_late_is_never_emitted():
 @pytest.mark.parametrize("units, workers", [(1, 0), (3, 0), (0, 3), (2, 2)])
 def test_hidden_schedules_are_found(units, workers):
     assert starts(hidden_ops(200, units, workers, seed=1, reach=3), "--effort", "fast")
+
+
+def around_a_plan(seed, workers):
+    """Deadlines and a capacity that a plan with random priorities is known to meet."""
+    rng = random.Random(seed)
+    buffers = [{"name": f"b{index}", "size": 16 * rng.randint(1, 8)} for index in range(14)]
+    ops = []
+    for index, buffer in enumerate(buffers):
+        earlier = [other["name"] for other in buffers[max(0, index - 6):index]]
+        reads = rng.sample(earlier, min(index, rng.randint(0, 2)))
+        ops.append(op(f"o{index}", rng.randint(1, 9), reads=reads, writes=[buffer["name"]]))
+    graph = {"workers": workers, "buffers": buffers, "ops": ops}
+    ranked = [{**entry, "priority": rng.randint(0, 99)} for entry in ops]
+    hidden = plan({**graph, "ops": ranked}, "--effort", "fast")
+    for entry in rng.sample(hidden["ops"], 7):
+        ops[int(entry["name"][1:])]["deadline"] = entry["end"] + rng.randint(0, 8)
+    return graph, hidden["pools"][0]["size"]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_one_order_is_found_for_deadlines_and_a_capacity_together(workers):
+    for seed in range(6):
+        graph, size = around_a_plan(seed, workers)
+        assert starts(graph, "--capacity", f"arena={size}")
+    assert plan(graph, "--objective", "peak")["pools"][0]["size"] <= size

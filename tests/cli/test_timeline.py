@@ -140,7 +140,7 @@ def test_switches_alone_can_make_many_loads_impossible():
 
 
 def test_separate_conflicts_are_all_reported():
-    events = [play(name, at + step, 14) for name, at in (("a", 100), ("b", 900)) for step in (0, 20)]
+    events = [play("a", 100, 14), play("a", 120, 14), play("b", 900, 14), play("b", 920, 14)]
     assert refusal(timeline(events, [play("c", 5, 1), play("c", 20, 1)])).count("error:") == 3
 
 

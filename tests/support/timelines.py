@@ -100,8 +100,8 @@ class Hidden:
         if rhythm == "late":
             return min(free, self.random.randint(1, 3))
         count = max(0, free - self.shape.channels // 4) if rhythm == "early" else 0
-        odds = 0.5 if rhythm == "early" else None
-        while count < free and self.random.random() < (odds or (free - count) / self.shape.channels):
+        odds, channels = 0.5 if rhythm == "early" else None, self.shape.channels
+        while count < free and self.random.random() < (odds or (free - count) / channels):
             count += 1
         return count
 
@@ -131,8 +131,9 @@ def windows_of(events):
     free_from, windows = defaultdict(int), []
     for event in sorted(events, key=lambda event: event["at"]):
         if "load" in event:
-            windows.append((free_from[event["channel"]], event["at"], event["load"], event["channel"]))
-            free_from[event["channel"]] = event["at"] + event["cycles"]
+            channel = event["channel"]
+            windows.append((free_from[channel], event["at"], event["load"], channel))
+            free_from[channel] = event["at"] + event["cycles"]
     return windows
 
 
@@ -226,4 +227,5 @@ def hidden_ops(count, units, workers, seed, edge_share=0.3, reach=6):
     ops = [op for _, op in placed]
     if not edge_share:
         rng.shuffle(ops)
-    return {"workers": max(workers, 1), "units": [{"name": name} for name in lanes[:units]], "ops": ops}
+    declared = [{"name": name} for name in lanes[:units]]
+    return {"workers": max(workers, 1), "units": declared, "ops": ops}

@@ -54,6 +54,7 @@ static Exact exact_new(Region *region, const Stretch *stretch, uint64_t steps) {
                    .is_lone = NEW_ARRAY(region, bool, count),
                    .end = NEW_ARRAY(region, Cursor, count),
                    .open = NEW_ARRAY(region, Keyed, count),
+                   .choices = {NEW_ARRAY(region, uint32_t, count), 0, count},
                    .memo = memo_new(region, steps)};
     for (uint32_t job = 0; job <= count; job++) {
         exact.next[job] = job == count ? 0 : job + 1;

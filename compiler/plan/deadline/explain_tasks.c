@@ -138,7 +138,7 @@ static void report_exhausted(const TaskSet *set, Diag *diag) {
             VEC_PUSH(set->region, &jobs, (Job){.deadline = set->deadlines[task], .id = task});
         }
     }
-    shrink_jobs(&jobs, (Judge){judge_deadlines, set, SHRINKING_TASKS / set->net->count});
+    shrink_jobs(&jobs, (Judge){judge_deadlines, set, SHRINKING_TASKS / (set->net->count + 1)});
     const Op *last = op_of(set, jobs.items[jobs.count - 1].id);
     diag_error(diag, last->position,
                "impossible: no schedule for %s meets the deadline of op '%s', %" PRIu64 "%s",

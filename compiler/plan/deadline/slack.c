@@ -43,7 +43,7 @@ static Verdict ask_for_slack(const Stretch *stretch, JobVec jobs, Cycles slack,
 /* Asks by turns for one cycle more, which ends the search if the best is in hand, and for half of
  * what may be left. */
 static void widen_stretch(const Stretch *stretch, JobVec jobs, Cycles most, Allowance allowance) {
-    uint64_t tries = min_u64(LEAST_TRIES + 2 * allowance.fixed / jobs.count, MOST_TRIES);
+    uint64_t tries = min_u64(LEAST_TRIES + 2 * allowance.fixed / (jobs.count + 1), MOST_TRIES);
     uint32_t unknowns = 0;
     Cycles have = least_slack(jobs);
     for (uint64_t turn = 0; turn < tries && unknowns < MOST_UNKNOWNS && have < most; turn++) {

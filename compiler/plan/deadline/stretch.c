@@ -45,6 +45,7 @@ Cutting cut_stretches(Region *region, const Calendar *calendar, JobVec jobs) {
     for (uint32_t i = 0; i < jobs.count; i++) {
         windows[i] = listed[by_release[i].id];
     }
+    cutting.windows = windows;
     cut_windows(region, calendar, windows, jobs.count, &cutting);
     return cutting;
 }
@@ -73,8 +74,7 @@ Stretch mirror_stretch(Region *region, const Stretch *stretch) {
                    .family = window->family};
         VEC_PUSH(region, &jobs, job);
     }
-    Cutting cutting = cut_stretches(region, calendar, jobs);
-    return (Stretch){calendar, cutting.stretches.items[0].windows, stretch->count};
+    return (Stretch){calendar, cut_stretches(region, calendar, jobs).windows, stretch->count};
 }
 
 typedef struct {

@@ -50,6 +50,7 @@ static inline bool family_matters(const Calendar *calendar, Cursor end, const Wi
 
 /* Jobs cut into stretches, which have no bearing on each other. */
 typedef struct {
+    const Window *windows; /* of them all */
     VEC(Stretch) stretches;
     uint32_t misfit; /* a job that fits nowhere in its window, or NO_ID. If so, nothing is cut */
 } Cutting;
