@@ -8,7 +8,10 @@
 
 /* Small requests share a chunk. A large one is a chunk of its own, so that it can be resized.
  * Under AddressSanitizer every request counts as large, which keeps overruns visible. */
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 enum { LARGE_REQUEST = 0 };
 #else
 enum { LARGE_REQUEST = 4096 };
@@ -47,7 +50,7 @@ static size_t array_size(size_t count, size_t item_size) {
 }
 
 static bool is_large(size_t size) {
-    return size + 1 > LARGE_REQUEST;
+    return LARGE_REQUEST == 0 || size > LARGE_REQUEST;
 }
 
 static void link_chunk(Region *region, Chunk *chunk) {

@@ -31,7 +31,7 @@ typedef struct {
 
 /* Values that keep their distance: they get one pool and one origin, and the holes between them,
  * in address and in time, are free. In any schedule, no two of them share a byte at once; nor do
- * the values of pinned groups, aside from padding, solid values and one op's read and write. */
+ * the values of pinned groups, aside from padding, solid values and one op's operands. */
 typedef struct {
     BufferId root; /* its `pools` say where the group may live */
     Bytes align;   /* of the origin, or the pool's if that is larger */

@@ -138,13 +138,13 @@ def test_a_writer_listed_too_late_is_pointed_out():
     "role, ops, message",
     [
         ("temp", [op("a", writes="x"), op("b", writes="y"), op("c", reads="x")], "op 'b' destroys"),
-        ("temp", [op("a", writes="x y")], "op 'a' needs both at once"),
+        ("temp", [op("a", writes="x y")], "op 'a' writes both"),
         ("output", [op("a", writes="x"), op("b", writes="y")], "the caller reads after the run"),
         ("state", [op("a", writes="y"), op("b", writes="x")], "state keeps its bytes"),
         (
             "temp",
-            [op("a", writes="x"), op("b", reads="x", scratch=[{"offset": 0, "size": 4}])],
-            "op 'b' needs both at once",
+            [op("a", writes="x"), op("b", scratch=[{"offset": 0, "size": 4}]), op("c", reads="x")],
+            "op 'b' destroys",
         ),
     ],
 )
@@ -173,3 +173,16 @@ def test_a_buffer_read_twice_is_passed_twice():
     buffers = [buffer("x", role="input"), buffer("y", role="output")]
     schedc(write_graph({"buffers": buffers, "ops": [op("add", "x x", "y")]}), "-o", "sched.c")
     assert "add(const void *, const void *, void *)" in Path("sched.c").read_text()
+
+
+@pytest.mark.parametrize("flags", [[], ["--replan"]])
+def test_pinned_scratch_may_share_bytes_with_a_dead_input_and_with_a_result(flags):
+    graph = {
+        "buffers": [buffer("x", offset=0), buffer("y", offset=16)],
+        "ops": [
+            op("a", writes="x"),
+            op("b", "x", "y", scratch=[{"offset": 0, "size": 32}]),
+            op("c", reads="y"),
+        ],
+    }
+    assert plan(graph, *flags)["pools"][0]["size"] == 32

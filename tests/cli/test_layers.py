@@ -11,7 +11,7 @@ MAY_INCLUDE = {
     "model": {"base"},
     **{stage: {"base", "model"} for stage in STAGES},
     "cli": {"base", "model", *STAGES},
-    "tvm": {"base", "model", "cli", "emit", "read"},
+    "tvm": {"base", "model", "cli", *STAGES},
 }
 
 

@@ -93,34 +93,29 @@ static void check_state(Checker *checker) {
     }
 }
 
-/* The uses that end last among one actor's so far. */
-typedef struct {
-    const Use *scratch, *operand, *written;
-} Reach;
-
-static void check_operand(Checker *checker, Reach *reach, const Use *use) {
-    bool is_scratch = root_of(checker, use)->role == ROLE_SCRATCH;
-    const Use *other = overlap_with(is_scratch ? reach->operand : reach->scratch, use);
-    if (!is_scratch && (use->access & ACCESS_WRITE)) {
-        other = other ? other : overlap_with(reach->written, use);
-        extend(&reach->written, use);
+/* Scratch may share bytes with its op's operands: a kernel can be done with an input before it
+ * needs the scratch, and with the scratch before it writes a result. Two results may not. */
+static void check_result(Checker *checker, const Use **furthest, const Use *use) {
+    if (!(use->access & ACCESS_WRITE) || root_of(checker, use)->role == ROLE_SCRATCH) {
+        return;
     }
-    extend(is_scratch ? &reach->scratch : &reach->operand, use);
+    const Use *other = overlap_with(*furthest, use);
     const Op *op = op_of(checker, use);
     if (other && !diag_is_full(checker->diag)) {
         report_overlap(checker, use, other,
-                       op ? region_printf(checker->region, "op '%s' needs both at once", op->name)
+                       op ? region_printf(checker->region, "op '%s' writes both", op->name)
                           : "both hold data when the run starts");
     }
+    extend(furthest, use);
 }
 
-static void check_operands(Checker *checker) {
+static void check_results(Checker *checker) {
     const uint32_t *order = uses_by_address(checker->region, &checker->uses, &checker->segments);
     for (uint32_t first = 0, end; first < checker->uses.count; first = end) {
         end = uses_end_of_actor(&checker->uses, first);
-        Reach reach = {0};
+        const Use *furthest = NULL;
         for (uint32_t i = first; i < end; i++) {
-            check_operand(checker, &reach, &checker->uses.items[order[i]]);
+            check_result(checker, &furthest, &checker->uses.items[order[i]]);
         }
     }
 }
@@ -183,6 +178,15 @@ static UseVec pinned_uses(Region *region, const Graph *graph) {
         }
     }
     uses.count = kept;
+    /* Scratch is an op's last touch, and must be written first. */
+    for (uint32_t first = 0, end; first < uses.count; first = end) {
+        end = uses_end_of_actor(&uses, first);
+        for (uint32_t low = first, high = end - 1; low < high; low++, high--) {
+            Use use = uses.items[low];
+            uses.items[low] = uses.items[high];
+            uses.items[high] = use;
+        }
+    }
     return uses;
 }
 
@@ -192,7 +196,7 @@ void check_pins(const Graph *graph, Diag *diag) {
     checker.segments = segments_find(checker.region, &checker.uses);
     checker.is_reported = NEW_ARRAY(checker.region, bool, graph->buffers.count);
     check_state(&checker);
-    check_operands(&checker);
+    check_results(&checker);
     check_reads(&checker);
     region_free(checker.region);
 }

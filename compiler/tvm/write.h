@@ -1,0 +1,27 @@
+/* The importer's two outputs. */
+#ifndef SCHEDC_TVM_WRITE_H
+#define SCHEDC_TVM_WRITE_H
+
+#include "tvm/tensors.h"
+
+/* Added to the model's prefix: the description's name, and the kernel that does nothing. */
+#define PLAN_SUFFIX "_plan"
+#define NOTHING_SUFFIX "_nothing"
+
+/* Added to the name of a kernel that allocates, which the glue gives a stack as its first argument.
+ */
+#define STACKED_SUFFIX "_on_stack"
+
+/* Files as the glue includes them. */
+typedef struct {
+    const char *kernels;
+    const char *constants; /* NULL when the program links its own */
+    const char *header;
+    uint32_t workers;
+} GlueSettings;
+
+void write_description(FILE *stream, const Model *model, const Naming *naming, uint32_t workers);
+void write_glue(FILE *stream, const Model *model, const Naming *naming,
+                const GlueSettings *settings);
+
+#endif

@@ -1,0 +1,10 @@
+/* This folder stands in for the few parts of TVM's runtime and of CMSIS that kernels name. */
+#ifndef TVM_HOST_RUNTIME_API_H
+#define TVM_HOST_RUNTIME_API_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define TVM_DLL
+
+#endif

@@ -1,0 +1,1 @@
+#define kTvmErrorFunctionCallInvalidArg 1
