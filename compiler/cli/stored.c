@@ -27,7 +27,9 @@ static bool summary_is_true(const Plan *plan, const Node *stored, Region *scratc
 
 static bool plan_is_right(Job *job, Plan *plan) {
     if (job->graph->timeline) {
+        Cycles bound = plan->makespan_lower_bound; /* another release may have found another */
         plan_syncs(plan);
+        plan->makespan_lower_bound = bound;
     }
     return flow_is_valid(job, plan) && verify_plan(plan, &job->diag);
 }

@@ -7,6 +7,7 @@
 #include "emit/timeline_report.h"
 #include "model/peak.h"
 #include "model/report.h"
+#include "model/spill.h"
 #include "model/timeline.h"
 
 typedef struct {
@@ -41,6 +42,9 @@ static void put_figures(const Report *report) {
     json_uint(json, "traffic", plan->traffic);
     json_uint(json, "traffic_lower_bound", plan->traffic_lower_bound);
     json_uint(json, "spills", plan_spill_count(plan));
+    if (graph_can_spill(report->graph) || plan->options.order_only) {
+        json_uint(json, "peak", plan_measure_peaks(plan, NULL));
+    }
     json_uint(json, "max_depth", plan->max_depth);
     json_bool(json, "edges_complete", plan->links_complete);
 }

@@ -181,7 +181,8 @@ static void run_op(Replay *replay, StepId id) {
             load(replay, (Read){id, operands[i].buffer, operands[i].address});
         }
     }
-    for (uint32_t i = 0; i < step->operand_count; i++) {
+    /* Scratch is listed last and written first: when pinned, it may lie under the op's results. */
+    for (uint32_t i = step->operand_count; i-- > 0;) {
         if (operands[i].access & ACCESS_WRITE) {
             store_buffer(replay, operands[i].buffer, operands[i].address, step->op + 1);
         }

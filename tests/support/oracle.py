@@ -105,7 +105,7 @@ class Replay:
             reads = [operand for operand in operands if operand["access"] != "write"]
             if not all(self.sees(memory, operand, views[op["name"]]) for operand in reads):
                 return False
-            for operand in operands:
+            for operand in reversed(operands):  # scratch before results
                 if operand["access"] != "read":
                     self.write(memory, operand, op["name"])
         return all(self.sees(memory, self.at_home(name, "read"), views[None])
