@@ -99,7 +99,8 @@ typedef struct {
     LoopId lane_loop; /* NO_ID: no vector code */
     LoopId row_loop;  /* NO_ID: one row */
     int64_t rows, width;
-    LoopId dot_loop; /* without lanes, the reduction loop of integers to put last; or NO_ID */
+    int64_t fewer_rows; /* for targets with sixteen registers and two-operand instructions */
+    LoopId dot_loop;    /* without lanes, the reduction loop of integers to put last; or NO_ID */
 } Blocking;
 
 typedef struct {

@@ -2,8 +2,9 @@
 
 Usage: systolic.py [matmul] [compile] [slots] [others]
 
-Each kernel's time is the best of several runs in one process. OpenBLAS runs in a process of its
-own, since its idle threads spin; OPENBLAS_LIBS overrides how it is linked.
+The tables and the loop orders take turns in one process, and each gives its best time; an order
+that is three times slower than another drops out. OpenBLAS runs in a process of its own, since
+its idle threads spin; OPENBLAS_LIBS overrides how it is linked.
 """
 
 import itertools
@@ -18,6 +19,7 @@ from support.nests import matmul, nest, written_array  # noqa: E402
 from support.tools import BUILD, ROOT, plan, run, schedc, write_graph  # noqa: E402
 
 SIZE = 512
+SECONDS_EACH = 1.2
 FLAG_SETS = ["-O2", "-O3 -march=native"]
 TILES = {"array_part": {"i": 16, "j": 16, "k": 16}, "latency": {"i": 8, "j": 8}, "simd": 2}
 
@@ -31,6 +33,7 @@ static double now(void) {
     clock_gettime(CLOCK_MONOTONIC, &time);
     return time.tv_sec + 1e-9 * time.tv_nsec;
 }
+static double latest;
 #define TIME(label, budget, call) do { \\
     double best = 1e9; \\
     for (double end = now() + budget, start; (start = now()) < end;) { \\
@@ -39,6 +42,7 @@ static double now(void) {
         best = took < best ? took : best; \\
     } \\
     printf("%s %.9f\\n", label, best); \\
+    latest = best; \\
 } while (0)
 """
 
@@ -89,7 +93,8 @@ def timings(source, flags, *inputs, environment=None):
     Path("main.c").write_text(TIMER + source)
     run("cc", *flags.split(), f"-I{ROOT / 'runtime'}", "main.c", *inputs, "-pthread", "-oprogram")
     lines = run("./program", env=environment).stdout.splitlines()
-    return {label: float(seconds) for label, seconds in map(str.split, lines)}
+    slowest_first = sorted((line.split() for line in lines), key=lambda row: -float(row[1]))
+    return {label: float(seconds) for label, seconds in slowest_first}
 
 
 def time_nest(description, orders, flags):
@@ -103,18 +108,30 @@ def time_nest(description, orders, flags):
         source += f"{loops}{description['statement']}; }}\n"
     fields = ", ".join(".{name} = {name}".format(**array) for array in description["arrays"])
     result = written_array(description)
-    plain = "".join(f'TIME("{order}", 0.15, {order}());' for order in orders)
+    plain = "".join(
+        f"""if (took[{index}] < 3 * least) {{
+            TIME("{order}", 0.03, {order}());
+            took[{index}] = latest;
+            least = latest < least ? latest : least;
+        }}"""
+        for index, order in enumerate(orders)
+    )
     source += f"""int main(void) {{
         static __typeof__({result}) expected;
         SchedcWorkers workers;
         bench_io io = {{{fields}}};
         fill(); {orders[0]}(); memcpy(expected, {result}, sizeof expected); fill();
         if (schedc_workers_start(&workers, 2) || bench_run(&workers, &io)) return 1;
-        if (memcmp(expected, {result}, sizeof expected)) return 2;
-        TIME("two", 0.4, bench_run(&workers, &io));
         schedc_workers_stop(&workers);
-        TIME("one", 0.15, bench_run(NULL, &io));
-        {plain}
+        if (memcmp(expected, {result}, sizeof expected)) return 2;
+        double took[{len(orders)}] = {{0}}, least = 1e9;
+        for (double stop = now() + {SECONDS_EACH}; now() < stop;) {{
+            if (schedc_workers_start(&workers, 2)) return 1;
+            TIME("two", 0.08, bench_run(&workers, &io));
+            schedc_workers_stop(&workers);
+            TIME("one", 0.03, bench_run(NULL, &io));
+            {plain}
+        }}
     }}"""
     seconds = timings(source, flags, "sched.c", BUILD / "libschedc.a")
     best = min(orders, key=seconds.get)

@@ -77,6 +77,7 @@ def test_tables_that_repeat_keep_windows_from_round_to_round(options):
     "flags, cc",
     [
         (["-DSCHEDC_NO_VECTORS"], "cc"),
+        ([], "cc"),
         pytest.param(["-O1", "-march=native"], "cc", marks=pytest.mark.external),
         pytest.param(["-O1", "-march=native"], "clang", marks=pytest.mark.external),
     ],
@@ -87,7 +88,7 @@ def test_vector_kernels_and_their_plain_loops(flags, cc):
     loops = {"i": 9, "j": 70, "k": 20}
     check_tables(
         [
-            matmul(37, 45, 9, element="float"),
+            matmul(37, 45, 9, element="float", space=["i"], latency={"i": 12}),
             matmul(32, 64, 9, element="uint8_t"),
             convolution(8, 5, 30, 3, element="double"),
             nest(loops, narrow, "C[i][j] += (A[i][k] - 7) * B[k][j]", array_part={"k": 5}),

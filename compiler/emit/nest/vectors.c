@@ -109,13 +109,8 @@ static const char *block_step(Code *code, int64_t vector) {
     return step_call(code, "step_lanes", values);
 }
 
-static void open_loop(Code *code, LoopId loop) {
-    const Blocking *blocking = &code->design->blocking;
+static void open_loop(Code *code, LoopId loop, const char *stride) {
     const char *name = loop_name(code, loop);
-    const char *stride =
-        loop == blocking->lane_loop
-            ? region_printf(code->region, "%d * %swidth", VECTORS_IN_ROW, code->prefix)
-            : code_add(code, "", loop == blocking->row_loop ? blocking->rows : 1, NULL);
     code_open(code, "for (ptrdiff_t at_%s = 0; at_%s < %s; at_%s += %s)", name, name,
               loop_count(code, loop), name, stride);
 }
@@ -123,26 +118,30 @@ static void open_loop(Code *code, LoopId loop) {
 static void open_loops(Code *code, LoopSet loops) {
     for (LoopId loop = 0; loop < code->nest->statement.loops.count; loop++) {
         if (loop_is_in(loops, loop)) {
-            open_loop(code, loop);
+            open_loop(code, loop, "1");
         }
     }
 }
 
 /* With rows, they are the last of the outer loops, so that the vectors of operands that they share
  * stay in the cache. Without, the lanes are, so that the windows are read in order. */
-static void open_block_loops(Code *code) {
+static void open_block_loops(Code *code, int64_t rows) {
     const Blocking *blocking = &code->design->blocking;
-    LoopSet rows = blocking->row_loop == NO_ID ? 0 : 1U << blocking->row_loop;
-    open_loops(code, ~(code->nest->reductions | rows | 1U << blocking->lane_loop));
-    open_loop(code, blocking->lane_loop);
-    open_loops(code, rows);
+    LoopSet blocked =
+        1U << blocking->lane_loop | (blocking->row_loop == NO_ID ? 0 : 1U << blocking->row_loop);
+    open_loops(code, ~(code->nest->reductions | blocked));
+    open_loop(code, blocking->lane_loop,
+              region_printf(code->region, "%d * %swidth", VECTORS_IN_ROW, code->prefix));
+    if (blocking->row_loop != NO_ID) {
+        open_loop(code, blocking->row_loop, code_add(code, "", rows, NULL));
+    }
 }
 
-void print_vector_loops(Code *code) {
-    int64_t vectors = VECTORS_IN_ROW * code->design->blocking.rows;
+static void print_blocks(Code *code, int64_t rows) {
+    int64_t vectors = VECTORS_IN_ROW * rows;
     bool is_fold = code->nest->update == UPDATE_FOLD;
     uint32_t outside = code->depth;
-    open_block_loops(code);
+    open_block_loops(code, rows);
     uint32_t in_block = code->depth;
     for (int64_t vector = 0; vector < vectors; vector++) {
         code_line(code, "%slanes sum%" PRId64 "%s%s;", code->prefix, vector, is_fold ? " = " : "",
@@ -157,4 +156,17 @@ void print_vector_loops(Code *code) {
         code_line(code, "%s = sum%" PRId64 ";", result_vector(code, vector), vector);
     }
     code_close_to(code, outside);
+}
+
+void print_vector_loops(Code *code) {
+    const Blocking *blocking = &code->design->blocking;
+    if (blocking->fewer_rows == blocking->rows) {
+        print_blocks(code, blocking->rows);
+        return;
+    }
+    code_line(code, "#if defined(__AVX__) || defined(__aarch64__)");
+    print_blocks(code, blocking->rows);
+    code_line(code, "#else");
+    print_blocks(code, blocking->fewer_rows);
+    code_line(code, "#endif");
 }

@@ -9,7 +9,8 @@ enum {
     ROW_BYTES = 128, /* two of the widest vectors */
     LEAST_WIDTH = 4,
     DOT_WIDTH = 16,
-    MOST_ROWS = 4, /* eight sums and their operands fit sixteen registers */
+    MOST_ROWS = 6, /* twelve sums and their operands fit sixteen registers */
+    MOST_FEWER_ROWS = 4,
 };
 
 /* True when computing every term in the written array's type gives the statement's own result. */
@@ -85,13 +86,17 @@ static bool rows_share_vectors(const Nest *nest, LoopId row_loop, LoopId lane_lo
     return true;
 }
 
+static int64_t greatest_divisor(int64_t number, int64_t most) {
+    while (number % most != 0) {
+        most--;
+    }
+    return most;
+}
+
 static void choose_rows(const Nest *nest, const Design *design, Blocking *blocking) {
     int64_t best_worth = 0;
     for (LoopId loop = 0; loop < nest->statement.loops.count; loop++) {
-        int64_t rows = MOST_ROWS;
-        while (design->share[loop] % rows != 0) {
-            rows--;
-        }
+        int64_t rows = greatest_divisor(design->share[loop], MOST_ROWS);
         if (rows == 1 || loop == blocking->lane_loop || !private_axis(nest, loop)) {
             continue;
         }
@@ -99,6 +104,7 @@ static void choose_rows(const Nest *nest, const Design *design, Blocking *blocki
         if (worth > best_worth) {
             blocking->row_loop = loop;
             blocking->rows = rows;
+            blocking->fewer_rows = greatest_divisor(design->share[loop], MOST_FEWER_ROWS);
             best_worth = worth;
         }
     }
@@ -128,8 +134,12 @@ bool has_narrow_dot_product(const Nest *nest, const Design *design, LoopId dot_l
 }
 
 Blocking choose_blocking(const Nest *nest, const Design *design) {
-    Blocking blocking = {
-        .lane_loop = NO_ID, .row_loop = NO_ID, .rows = 1, .width = 1, .dot_loop = NO_ID};
+    Blocking blocking = {.lane_loop = NO_ID,
+                         .row_loop = NO_ID,
+                         .rows = 1,
+                         .fewer_rows = 1,
+                         .width = 1,
+                         .dot_loop = NO_ID};
     LoopId dot_loop = choose_dot_loop(nest, design);
     if (nest->update != UPDATE_RECURRENCE && fits_one_type(&nest->statement) &&
         !has_narrow_dot_product(nest, design, dot_loop)) {

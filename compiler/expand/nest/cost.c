@@ -11,6 +11,7 @@ static const double SCALAR_CYCLES = 1.5;    /* for an iteration without vectors 
 static const double DOT_CYCLES = 0.06;      /* for one in a dot product of narrow integers */
 static const double ROW_CYCLES = 12;        /* to start copying a row of a window */
 static const double TRANSPOSE_CYCLES = 1.5; /* for an element that is copied on its own */
+static const double STEP_CYCLES = 2;        /* for a block's loads and its loop, in each step */
 static const double VECTOR_BYTES = 32;
 static const double ADDER_LATENCY = 4;
 static const double CACHE_BYTES = 256 * 1024;
@@ -23,17 +24,16 @@ static double share_iterations(const Nest *nest, const Design *design, LoopSet l
     return iterations;
 }
 
-static double blocked_cycles(const Nest *nest, const Design *design) {
+static double blocked_cycles(const Nest *nest, const Design *design, int64_t rows) {
     const Blocking *blocking = &design->blocking;
     double size = SCALAR_SIZES[nest_array(nest, nest_results(nest))->type];
-    double vectors =
-        (double)blocking->rows * fmax(2, (double)blocking->width * size / VECTOR_BYTES);
-    double blocks = share_iterations(nest, design, ~nest->reductions) /
-                    (double)(blocking->rows * blocking->width);
+    double vectors = (double)rows * fmax(2, (double)blocking->width * size / VECTOR_BYTES);
+    double blocks =
+        share_iterations(nest, design, ~nest->reductions) / (double)(rows * blocking->width);
     double steps = share_iterations(nest, design, nest->reductions);
     double issue =
         scalar_is_real(nest_array(nest, nest_results(nest))->type) ? vectors / 2 : vectors;
-    double step_cycles = 1 + fmax(issue, nest->reductions ? ADDER_LATENCY : 0);
+    double step_cycles = STEP_CYCLES + fmax(issue, nest->reductions ? ADDER_LATENCY : 0);
     return blocks * (steps * step_cycles + 2 * vectors + ROW_CYCLES);
 }
 
@@ -47,8 +47,12 @@ static double plain_cycles(const Nest *nest, const Design *design) {
 }
 
 double estimate_pe_op(const Nest *nest, const Design *design) {
-    double cycles = design->blocking.lane_loop == NO_ID ? plain_cycles(nest, design)
-                                                        : blocked_cycles(nest, design);
+    const Blocking *blocking = &design->blocking;
+    double cycles = blocking->lane_loop == NO_ID
+                        ? plain_cycles(nest, design)
+                        : (blocked_cycles(nest, design, blocking->rows) +
+                           blocked_cycles(nest, design, blocking->fewer_rows)) /
+                              2;
     double bytes = 0;
     for (uint32_t group = 0; group < nest->groups.count; group++) {
         bytes += (double)window_bytes(nest, design, group);
@@ -85,14 +89,18 @@ static double chain_length(const Nest *nest, const Design *design) {
     return length;
 }
 
-/* The part of the PEs' ops that are not empty, which ragged tiles bring below 1. */
+/* The part of the PEs' shares that they run, which ragged tiles bring below 1. */
 static double busy_fraction(const Nest *nest, const Design *design) {
+    const Blocking *blocking = &design->blocking;
     double fraction = 1;
-    for (uint32_t dimension = 0; dimension < design->space.count; dimension++) {
-        LoopId loop = design->space.loops[dimension];
-        double shares =
-            ceil((double)nest->statement.loops.items[loop].extent / (double)design->share[loop]);
-        fraction *= shares / ((double)design->tiles[loop] * (double)design->pes[dimension]);
+    for (LoopId loop = 0; loop < nest->statement.loops.count; loop++) {
+        uint32_t dimension = space_dimension(&design->space, loop);
+        double pes = dimension == NO_ID ? 1 : (double)design->pes[dimension];
+        double block = (double)(loop == blocking->lane_loop  ? blocking->width
+                                : loop == blocking->row_loop ? blocking->rows
+                                                             : 1);
+        double run = ceil((double)nest->statement.loops.items[loop].extent / block) * block;
+        fraction *= run / ((double)design->tiles[loop] * pes * (double)design->share[loop]);
     }
     return fraction;
 }
