@@ -258,12 +258,14 @@ static void rerank(Cookbook *cookbook) {
     }
 }
 
-/* Each climb replaces its own start, so that the finalists stay different. */
+/* Climbs start from different finalists. The best start stays among them too: being plainer than
+ * what grew from it, it often refines better. */
 void try_recipes(Cookbook *cookbook, uint64_t steps) {
     Window *window = cookbook->seeker->window;
     uint64_t step_limit = cookbook->step_limit = window->steps + steps;
     rerank(cookbook);
     enter_grid(cookbook, cookbook->finalists[0].recipe);
+    Dish plainest = cookbook->finalists[0];
     uint64_t tastes = steps / (window->problem->nodes.count + 1);
     uint32_t climbers = (uint32_t)min_u64(FINALISTS, 2 + tastes / TASTES_PER_CLIMBER);
     uint64_t share = (step_limit - min_u64(step_limit, window->steps)) / 3 * 2 / climbers;
@@ -274,6 +276,8 @@ void try_recipes(Cookbook *cookbook, uint64_t steps) {
     rerank(cookbook);
     cookbook->step_limit = step_limit;
     cookbook->finalists[0] = climb(cookbook, cookbook->finalists[0]);
+    cookbook->finalists[FINALISTS - 1] = cookbook->finalists[1];
+    cookbook->finalists[1] = plainest;
 }
 
 Cost draft_finalist(Cookbook *cookbook, uint32_t rank, Draft *draft) {

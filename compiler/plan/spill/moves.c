@@ -180,6 +180,27 @@ static bool shift_block(Mover *mover) {
            postpone(mover, first, end, end + random_span(mover, mover->end - end));
 }
 
+/* Within a range, brings to the front the leads that are connected with one of them. */
+static bool untangle(Mover *mover) {
+    uint32_t chosen = mover->first + random_below(mover->random, mover->end - mover->first);
+    uint32_t reach = (mover->end - mover->first + 1) / 2;
+    uint32_t first =
+        chosen - min_u32(chosen - mover->first, random_below(mover->random, reach + 1));
+    uint32_t end = min_u32(mover->end, chosen + 1 + random_below(mover->random, reach));
+    first = cut_before(mover, first);
+    end = cut_after(mover, end);
+    mark_block(mover, chosen, chosen + 1);
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t place = first; place < end; place++) {
+            spread_mark(mover, place, mover->leads->after);
+        }
+        for (uint32_t place = end; place-- > first;) {
+            spread_mark(mover, place, mover->leads->before);
+        }
+    }
+    return regroup(mover, first, end, true);
+}
+
 static bool touches(const Leads *leads, LeadId lead, TileId wanted) {
     FOR_EACH_IN(tile, leads->tiles, lead) {
         if (*tile == wanted) {
@@ -266,7 +287,8 @@ bool mover_change(Mover *mover) {
     uint32_t draw = random_below(mover->random, options->order_only ? 11 : 16);
     mover->keeps_stages = random_below(mover->random, 4) > 0;
     return options->keep_order || draw >= 11 ? change_hint(mover)
-           : draw < 7                        ? shift_block(mover)
+           : draw < 6                        ? shift_block(mover)
+           : draw < 7                        ? untangle(mover)
                                              : close_gap(mover);
 }
 

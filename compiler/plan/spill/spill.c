@@ -12,7 +12,7 @@
 #include "plan/spill/stays.h"
 
 enum {
-    STEPS_PER_NODE_SQUARED = 256, /* a small graph has little to try */
+    STEPS_PER_NODE_SQUARED = 80, /* a small graph has little to try */
     BASE_STEPS = 24000000,
     STEPS_PER_NODE = 900,
     RECIPE_TRIES = 2000,

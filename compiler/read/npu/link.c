@@ -209,6 +209,9 @@ static void report_cycle(const Listing *listing, const uint32_t *waits) {
         next[earlier] = start;
         start = earlier;
     }
+    for (uint32_t first = start, at = next[first]; at != first; at = next[at]) {
+        start = at < start ? at : start;
+    }
     const char *path = "";
     uint32_t at = start, shown = 0;
     do {

@@ -1,0 +1,124 @@
+"""Pools that spill, in schedc's own format."""
+
+from pathlib import Path
+
+import pytest
+from support.hashing import Batch
+from support.npu_kernels import convolution, described, matmul
+from support.tools import plan, refusal
+
+
+def sram_graph(capacity, buffers, ops, **spill):
+    """Each op is `reads>writes`, with one letter a buffer; `x` and `y` are the caller's."""
+    return {
+        "pools": [{"name": "sram", "capacity": capacity, "spill": {"to": "psram", **spill}},
+                  {"name": "psram"}],
+        "units": [{"name": "dma"}],
+        "buffers": [{"name": "x", "size": 8, "role": "input"},
+                    {"name": "y", "size": 8, "role": "output"},
+                    *({"name": name, **(shape if isinstance(shape, dict) else {"size": shape})}
+                      for name, shape in buffers.items())],
+        "ops": [{"name": f"op{index}", "reads": list(op.split(">")[0]),
+                 "writes": list(op.split(">")[1]), "cycles": 10} for index, op in enumerate(ops)],
+    }
+
+
+def long_skip(capacity=128, **spill):
+    """`a` is needed three times, and fits beside neither `b` and `c` nor `d` and `e`."""
+    sizes = {"a": 64, "b": 64, "c": 64, "d": 64, "e": 64, "s": 16, "t": 16}
+    return sram_graph(capacity, sizes, ["x>a", "a>b", "b>c", "c>s", "as>t", "t>d", "d>e", "ae>y"],
+                      **spill)
+
+
+def moves(report):
+    return [step["kind"] for step in report["steps"] if step.get("kind", "join") != "join"]
+
+
+def test_an_unchanged_buffer_is_written_back_once():
+    report = plan(long_skip(unit="dma", cycles=5, cycles_per_byte=0.5))
+    assert moves(report) == ["spill_out", "spill_in", "drop", "spill_in"]
+    assert (report["traffic"], report["peak"]) == (3 * 64, 128)
+    assert 64 <= report["traffic_lower_bound"] <= report["traffic"]
+    assert {unit["name"]: unit["busy"] for unit in report["units"]}["dma"] == 3 * 37
+
+
+def test_a_reloadable_op_is_called_again():
+    graph = long_skip()
+    graph["ops"][0]["reloadable"] = True
+    assert moves(plan(graph)) == ["drop", "reload"] * 2
+
+
+def test_nothing_spills_when_it_fits():
+    assert plan(long_skip(256))["spills"] == 0
+
+
+def test_dead_bytes_of_a_rewritten_buffer_are_not_copied():
+    ops = ["x>a", "a>r", "r>b", "b>c", "c>r", "ra>y"]
+    report = plan(sram_graph(128, dict.fromkeys("abcr", 64), ops))
+    assert report["traffic"] == 2 * 64
+
+
+def in_place_graph():
+    graph = sram_graph(112, {"a": 48, "b": 16, "c": 96, "d": 96},
+                       ["x>a", "a>b", "b>c", "c>d", "d>b", "ab>y"])
+    graph["ops"][3]["in_place"] = {"d": "c"}
+    return graph
+
+
+def mixed_graph():
+    """A concat that is spilled half written, state, a pin, a pooled input and a pooled output."""
+    buffers = {"i": {"size": 32, "role": "input", "pool": "sram"}, "t": 64, "u": 64, "v": 64,
+               "l": {"size": 32, "alias": "t"}, "h": {"size": 32, "alias": "t", "offset": 32},
+               "s": {"size": 8, "role": "state"}, "p": {"size": 8, "offset": 0},
+               "o": {"size": 16, "role": "output", "pool": "sram"}}
+    graph = sram_graph(160, buffers, ["is>ls", "l>u", "u>v", "v>h", "t>p", "ip>oy"], unit="dma")
+    graph["ops"][2] |= {"parts": 2, "scratch": 0}
+    graph["ops"][3] |= {"async": True, "scratch": 8}
+    return graph
+
+
+@pytest.mark.threads
+def test_spilled_plans_give_the_serial_bytes():
+    batch = Batch()
+    for graph, flags in (
+        (described(matmul(3, 3, 3)), ["--capacity=L1=512", "--capacity=L0C=256"]),
+        (described(convolution(3, 2, 3, 448)), ["--mode", "lanes"]),
+        (long_skip(), ["--mode", "levels"]),
+        (in_place_graph(), []),
+        (mixed_graph(), []),
+        (mixed_graph(), ["--replan", "--keep-order"]),
+    ):
+        assert batch.add(graph, "--effort", "fast", *flags)["spills"] > 0
+    batch.run(workers=(0, 4), repeats=2)
+
+
+def test_a_buffer_takes_a_later_pool_when_the_operands_do_not_fit():
+    graph = long_skip()
+    graph["buffers"].append({"name": "z", "size": 16, "pool": ["sram", "psram"]})
+    graph["ops"][2]["writes"].append("z")
+    report = plan(graph)
+    assert [buffer["pool"] for buffer in report["buffers"] if buffer["name"] == "z"] == ["psram"]
+
+
+def test_state_that_is_in_the_way_is_named():
+    graph = long_skip()
+    graph["buffers"].append({"name": "filter", "size": 16, "role": "state"})
+    graph["ops"][0]["writes"].append("filter")
+    messages = refusal(graph)
+    assert "found no room in pool 'sram' (128 bytes) for the operands of op" in messages
+    assert "state and outputs are never spilled: 'filter' (16)" in messages
+
+
+def test_a_full_spill_pool_is_named():
+    assert "pool 'psram' holds 32 bytes, but with what is spilled into it needs 64" in refusal(
+        long_skip(), "--capacity", "psram=32")
+
+
+def test_plan_files_number_the_ops_and_then_the_buffers():
+    graph = long_skip()
+    plan(graph, "--npu-plan", "plan")
+    order = [int(line) for line in Path("plan/schedule.txt").read_text().split()]
+    node_count = len(graph["ops"]) + 2 * len(graph["buffers"])
+    assert order[:2] == [len(graph["ops"]) + 2 * 2, 0]
+    assert [node for node in order if node >= node_count] == [node_count + k for k in range(4)]
+    assert [line.split(":")[0] for line in Path("plan/spill.txt").read_text().split()] == ["2"] * 2
