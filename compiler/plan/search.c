@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "plan/build.h"
 #include "plan/choose/offer.h"
+#include "plan/choose/on_time.h"
 #include "plan/choose/overflow.h"
 #include "plan/choose/previous.h"
 #include "plan/choose/stages.h"
@@ -105,6 +106,9 @@ static Plan *search_flow(Region *region, const Request *request, const Flow *flo
             offer_on_time(planner, on_time);
         }
         run_stages(planner);
+        if (on_time) {
+            search_on_time(planner);
+        }
         if (request->options.replan) {
             try_declared_storage(planner);
         }

@@ -167,7 +167,7 @@ static bool restart_with_margin(Descent *descent) {
             Bytes margin = divide_up(*bytes, UINT64_C(4) << rounds >> round);
             *bytes -= planner->limit.bytes[account] == UNLIMITED ? 0 : margin;
         }
-        load_raise(&squeeze.limit, &planner_lean(planner)->peak);
+        load_raise(&squeeze.limit, &planner_leanest(planner)->peak);
         if (load_within(&draft.peak, &squeeze.limit)) {
             return false;
         }

@@ -4,7 +4,7 @@
 
 /* At default effort. A small graph has few schedules to try, and a large one spends its time on the
  * passes that every plan needs. */
-enum { STEPS_FOR_EACH_PAIR = 2000, STEPS_AT_FIRST = 16000000, STEPS_FOR_EACH_TASK = 50000 };
+enum { STEPS_FOR_EACH_PAIR = 2000, STEPS_AT_FIRST = 11000000, STEPS_FOR_EACH_TASK = 50000 };
 enum { MOST_STEPS = 40000000, FAST_DIVISOR = 25, MAX_FACTOR = 30 };
 
 /* Roughly what scheduling, placing and finishing one plan take, for each unit of a net's size. */

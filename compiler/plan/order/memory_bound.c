@@ -13,6 +13,8 @@ typedef struct {
     Ancestry ancestry;
     Tally *tallies; /* by task */
     Tally always;
+    TaskId pivot; /* of a graph too large for `ancestry`: the one task that is looked at closely */
+    const bool *up_to_pivot, *from_pivot; /* by task */
 } Counter;
 
 static void add_tally(Tally *total, Tally part) {
@@ -36,18 +38,65 @@ static void count_where_forced(Counter *counter, const Value *value, Tally tally
     }
 }
 
-/* In a large graph, only a value's own users are known to run while it is live. */
+static void count_at_users_and_pivot(Counter *counter, const Value *value, Tally tally) {
+    bool begun = value->from_start;
+    bool needed = value->to_end;
+    for (uint32_t i = 0; i < value->user_count; i++) {
+        TaskId user = counter->net->flow->users.items[value->first_user + i];
+        begun |= counter->up_to_pivot[user];
+        needed |= counter->from_pivot[user];
+        add_tally(&counter->tallies[user], user == counter->pivot ? (Tally){0} : tally);
+    }
+    if (begun && needed) {
+        add_tally(&counter->tallies[counter->pivot], tally);
+    }
+}
+
 static void count_value(Counter *counter, const Value *value, Tally tally) {
     if (value->from_start && value->to_end) {
         add_tally(&counter->always, tally);
     } else if (counter->ancestry.words > 0) {
         count_where_forced(counter, value, tally);
-    } else {
-        for (uint32_t i = 0; i < value->user_count; i++) {
-            add_tally(&counter->tallies[counter->net->flow->users.items[value->first_user + i]],
-                      tally);
+    } else if (counter->net->count > 0) {
+        count_at_users_and_pivot(counter, value, tally);
+    }
+}
+
+/* Where the listed order has its peak. */
+static TaskId find_pivot(Region *region, const Flow *flow) {
+    Bytes *change = NEW_ARRAY(region, Bytes, (size_t)flow->tasks.count + 1);
+    for (ValueId id = 0; id < flow->values.count; id++) {
+        const Value *value = &flow->values.items[id];
+        if (value->user_count > 0) {
+            const TaskId *users = flow->users.items + value->first_user;
+            change[value->from_start ? 0 : users[0]] += value->size;
+            change[value->to_end ? flow->tasks.count : users[value->user_count - 1] + 1] -=
+                value->size;
         }
     }
+    TaskId pivot = 0;
+    for (TaskId task = 1; task < flow->tasks.count; task++) {
+        change[task] += change[task - 1];
+        pivot = change[task] > change[pivot] ? task : pivot;
+    }
+    return pivot;
+}
+
+static const bool *reach_from(Region *region, const Net *net, TaskId pivot, Lists lists) {
+    bool *reached = NEW_ARRAY(region, bool, net->count);
+    IdVec open = {0};
+    VEC_PUSH(region, &open, pivot);
+    reached[pivot] = true;
+    while (open.count > 0) {
+        TaskId task = open.items[--open.count];
+        for (uint32_t i = lists.first[task]; i < lists.first[task + 1]; i++) {
+            if (!reached[lists.items[i]]) {
+                reached[lists.items[i]] = true;
+                VEC_PUSH(region, &open, lists.items[i]);
+            }
+        }
+    }
+    return reached;
 }
 
 /* Raises the bound to the top of the pinned groups. True if no two of them can share a granule. */
@@ -157,6 +206,11 @@ PoolBound *bound_pools(Region *region, const Net *net, OverwriteVec overwrites) 
                        .tallies = NEW_ARRAY(scratch, Tally, net->count)};
     if (flow->values.count <= 4 * ANCESTRY_LIMIT) {
         counter.ancestry = ancestry_new(scratch, net);
+    }
+    if (counter.ancestry.words == 0 && net->count > 0) {
+        counter.pivot = find_pivot(scratch, flow);
+        counter.up_to_pivot = reach_from(scratch, net, counter.pivot, net->before);
+        counter.from_pivot = reach_from(scratch, net, counter.pivot, net->after);
     }
     for (PoolId pool = 0; pool < flow->graph->pools.count; pool++) {
         if (groups[pool].count > 0) {

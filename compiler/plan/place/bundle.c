@@ -22,7 +22,9 @@ typedef struct {
     const Lifetimes *lifetimes;
     Span *spans; /* by value; one that overwrites another begins where that ends */
     Member *members;
-    IdVec pinned; /* GroupId: those in chains that hold a pin */
+    IdVec pinned;        /* GroupId: those in chains that hold a pin */
+    uint32_t past_count; /* so many at the front of it are dead by `past_until` */
+    uint32_t past_until;
     uint32_t comparisons;
 } Chains;
 
@@ -89,8 +91,19 @@ static bool address_is_free(Chains *chains, GroupId group, int64_t address) {
     if (address < 0 || (Bytes)address % placed_align(flow, group) != 0) {
         return false;
     }
-    for (uint32_t i = 0; i < chains->pinned.count; i++) {
+    uint32_t lower = group_span(chains, group).lower;
+    bool is_recent = lower >= chains->past_until;
+    for (uint32_t i = is_recent ? chains->past_count : 0; i < chains->pinned.count; i++) {
         GroupId other = chains->pinned.items[i];
+        if (++chains->comparisons > COMPARISON_LIMIT) {
+            return false;
+        }
+        if (is_recent && chains->members[other].live_until <= lower) {
+            chains->pinned.items[i] = chains->pinned.items[chains->past_count];
+            chains->pinned.items[chains->past_count++] = other;
+            chains->past_until = lower;
+            continue;
+        }
         const Member *member = &chains->members[other];
         int64_t distance = address - leader_address(chains, member->leader) - member->shift;
         if (group_pools(flow, other).items[0] == group_pools(flow, group).items[0] &&

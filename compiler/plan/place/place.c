@@ -6,6 +6,9 @@
 /* Times that bundles are moved on from a pool whose live bytes fitted but whose packing did not. */
 enum { DEMOTION_ROUNDS = 8 };
 
+/* With more pieces than this, it takes only every third round. */
+enum { LARGE_PIECE_COUNT = 10000 };
+
 PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles *bundles,
                      PoolId pool, Address *origins) {
     VEC(PackItem) items = {0};
@@ -145,10 +148,21 @@ static void shrink_room(const PlaceRequest *request, const Layout *layout, uint3
         const PoolLayout *use = &layout->pools[pool];
         if (use->size > request->capacities[pool]) {
             Bytes held = min_u64(room[pool], align_up(use->peak, use->align));
-            Bytes margin = max_u64(use->align, held >> (DEMOTION_ROUNDS - 1 - round));
+            Bytes margin = max_u64(align_up(use->size - request->capacities[pool], use->align),
+                                   held >> (DEMOTION_ROUNDS - 1 - round));
             room[pool] = held - min_u64(held, margin);
         }
     }
+}
+
+/* Moving bundles on cannot help when every pool that they could go to is full as well. */
+static bool has_room_somewhere(const PlaceRequest *request, const Layout *layout) {
+    for (PoolId pool = 0; pool < request->flow->graph->pools.count; pool++) {
+        if (layout->pools[pool].size < request->capacities[pool]) {
+            return true;
+        }
+    }
+    return false;
 }
 
 Layout place(Region *region, const PlaceRequest *request) {
@@ -160,9 +174,14 @@ Layout place(Region *region, const PlaceRequest *request) {
     Layout last = best;
     uint64_t steps = best.steps;
     uint32_t rounds = has_a_choice(&bundles) ? DEMOTION_ROUNDS : 0;
-    for (uint32_t round = 0; round < rounds && best.excess > 0; round++) {
+    bool is_large = bundles.pieces.count > LARGE_PIECE_COUNT;
+    PlaceRequest retry = *request;
+    retry.budget /= 4;
+    for (uint32_t round = is_large;
+         round < rounds && best.excess > 0 && (!is_large || has_room_somewhere(request, &last));
+         round += is_large ? 3 : 1) {
         shrink_room(request, &last, round, room);
-        last = place_within(region, request, &bundles, room);
+        last = place_within(region, &retry, &bundles, room);
         steps += last.steps;
         best = last.excess < best.excess ? last : best;
     }
