@@ -110,7 +110,7 @@ static void call_unseen(Walker *walker, const Code *code, const KernelCall *call
     for (uint32_t i = 0; i < call->argument_count; i++) {
         lose_track(walker, code, call->arguments[i]);
     }
-    trace->has_side_effects |= !call->kernel->is_from_library;
+    trace->has_side_effects |= !call->kernel->is_pure;
     trace->cost =
         saturating_add(trace->cost, saturating_mul(walker->scope->repeats, LIBRARY_CALL_COST));
 }
@@ -140,9 +140,8 @@ Term execute_call(Walker *walker, const Code *code) {
     if (walker->is_main) {
         return list_call(walker, code, call);
     }
-    /* A header's function of plain numbers is an intrinsic, whose body is often assembly. */
-    bool is_intrinsic = !has_pointers && call.kernel->position.offset == NO_ID;
-    if (call.kernel->body && !is_intrinsic) {
+    /* An intrinsic's body is often assembly, and without pointers it does not matter. */
+    if (call.kernel->body && (has_pointers || !call.kernel->is_pure)) {
         return follow(walker, &call, code->type);
     }
     call_unseen(walker, code, &call);

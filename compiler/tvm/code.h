@@ -85,8 +85,8 @@ typedef struct {
 struct Function {
     const char *name;
     Position position;
-    bool is_from_library; /* a builtin, or declared in a header */
-    const Code *body;     /* NULL when it is not in the file */
+    bool is_pure;     /* an intrinsic or a function of <math.h>, which keeps no state */
+    const Code *body; /* NULL when it is not in the file */
     uint32_t parameter_count;
     VEC(Variable) variables; /* the parameters come first */
     IdVec assignments;       /* VariableId */

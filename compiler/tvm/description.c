@@ -164,13 +164,17 @@ static void put_op(Describer *describer, uint32_t id) {
     json_end(json);
 }
 
-void write_description(FILE *stream, const Model *model, const Naming *naming, uint32_t workers) {
+void write_description(FILE *stream, const Model *model, const Naming *naming,
+                       const GlueSettings *settings) {
     Describer describer = {.json = {.stream = stream}, .model = model, .naming = naming};
     Json *json = &describer.json;
     json_object(json, NULL, JSON_ROWS);
     json_uint(json, "version", 1);
     json_text(json, "name", region_printf(model->region, "%s" PLAN_SUFFIX, model->prefix));
-    json_uint(json, "workers", workers);
+    json_uint(json, "workers", settings->workers);
+    json_array(json, "includes", JSON_INLINE);
+    json_text(json, NULL, settings->prototypes);
+    json_end(json);
     json_array(json, "pools", JSON_INLINE);
     json_object(json, NULL, JSON_INLINE);
     json_text(json, "name", "workspace");

@@ -133,6 +133,7 @@ static void walk_once(Walker *walker, const Code *loop, const Counter *counter) 
     end_pass(walker, loop, before, first_site, allocation_count);
     forget_assigned(walker, loop);
     walker->scope = scope;
+    walker->stage += !scope->outer;
 }
 
 static void unroll(Walker *walker, const Code *loop) {

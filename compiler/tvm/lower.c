@@ -1,5 +1,6 @@
 #include "tvm/lower.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/names.h"
@@ -98,6 +99,11 @@ static VariableId declare(Lowerer *lowerer, CXCursor declaration) {
     return function->variables.count - 1;
 }
 
+/* By name, because TVM declares these itself. */
+static const char PURE_FUNCTIONS[] =
+    "@(__*|*(l)abs|@(?(a)@(sin|cos|tan)?(h)|atan2|exp?(2|10|m1)|log?(2|10|1p)|pow|sqrt|cbrt|hypot|erf?(c)|"
+    "floor|ceil|trunc|*(l)round|*(l)rint|nearbyint|f@(abs|mod|min|max|ma)|copysign|ldexp|nextafter)?(f|l))";
+
 /* Its body is lowered later, so that calls do not nest here. */
 static Function *function_for(Lowerer *lowerer, CXCursor declaration) {
     const char *name = take_text(lowerer->region, clang_getCursorSpelling(declaration));
@@ -111,8 +117,7 @@ static Function *function_for(Lowerer *lowerer, CXCursor declaration) {
     Function *function = NEW(lowerer->region, Function);
     function->name = name;
     function->position = position_of(lowerer->source, clang_getCursorLocation(shown));
-    function->is_from_library = strncmp(name, "__builtin_", strlen("__builtin_")) == 0 ||
-                                clang_Location_isInSystemHeader(clang_getCursorLocation(shown));
+    function->is_pure = fnmatch(PURE_FUNCTIONS, name, FNM_EXTMATCH) == 0;
     VEC_PUSH(lowerer->region, &lowerer->functions, function);
     VEC_PUSH(lowerer->region, &lowerer->definitions, definition);
     return function;

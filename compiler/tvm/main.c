@@ -7,7 +7,7 @@
 #include "tvm/write.h"
 
 static const Flag FLAGS[] = {
-    {"output", 'o', "MODEL.json", "Write the description, and MODEL.glue.c beside it"},
+    {"output", 'o', "MODEL.json", "Write the description, MODEL.glue.c and MODEL.kernels.h"},
     {"workers", 0, "N", "How many workers to plan for and start (default: 4)"},
     {"include", 'I', "DIR", "Search this folder for headers; may repeat"},
     {"define", 'D', "MACRO[=VALUE]", "Define a macro, as when compiling the kernels; may repeat"},
@@ -69,15 +69,15 @@ static bool can_include(const char *name, Diag *diag) {
     bool can =
         !name || (!strpbrk(name, "\"\\\r\n") && !strstr(name, "??") && strcmp(name, "-") != 0);
     if (!can) {
-        diag_error(diag, NO_POSITION, "the glue cannot #include a file named '%s'", name);
+        diag_error(diag, NO_POSITION, "C cannot #include a file named '%s'", name);
     }
     return can;
 }
 
-static const char *glue_path(Region *region, const char *description) {
+static const char *path_beside(Region *region, const char *description, const char *suffix) {
     const char *dot = strrchr(basename(description), '.');
     int length = (int)(dot ? (size_t)(dot - description) : strlen(description));
-    return region_printf(region, "%.*s.glue.c", length, description);
+    return region_printf(region, "%.*s%s", length, description, suffix);
 }
 
 static ExitStatus import_model(Import *import) {
@@ -91,20 +91,24 @@ static ExitStatus import_model(Import *import) {
         return STATUS_USAGE;
     }
     const char *path = given->operands.items[0];
+    const char *prototypes = path_beside(import->region, output, ".kernels.h");
     GlueSettings glue = {basename(path), find_constants(import, path),
-                         header ? header : "sched.gen.h", (uint32_t)workers};
+                         header ? header : "sched.gen.h", basename(prototypes), (uint32_t)workers};
     Diag *diag = &import->diag;
-    Model *model = can_include(glue.kernels, diag) && can_include(glue.constants, diag) &&
-                           can_include(glue.header, diag)
-                       ? read_model(import, path)
-                       : NULL;
+    if (!can_include(glue.kernels, diag) || !can_include(glue.constants, diag) ||
+        !can_include(glue.header, diag) || !can_include(glue.prototypes, diag)) {
+        return STATUS_FAILED;
+    }
+    Model *model = read_model(import, path);
     Naming naming;
     if (!model || !name_tensors(model, &naming, diag)) {
         return STATUS_FAILED;
     }
-    write_description(outputs_add(&import->outputs, output), model, &naming, glue.workers);
-    write_glue(outputs_add(&import->outputs, glue_path(import->region, output)), model, &naming,
+    Outputs *outputs = &import->outputs;
+    write_description(outputs_add(outputs, output), model, &naming, &glue);
+    write_glue(outputs_add(outputs, path_beside(import->region, output, ".glue.c")), model, &naming,
                &glue);
+    write_prototypes(outputs_add(outputs, prototypes), model);
     return STATUS_DONE;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     Handle handle;
     Access access; /* 0: the kernel does not touch it, or it is the workspace itself */
     Stretch bytes; /* in the handle's memory */
+    uint32_t first_stage, last_stage; /* of its sites */
 } Argument;
 
 typedef struct {

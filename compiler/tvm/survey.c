@@ -141,6 +141,8 @@ static Range bound(Survey *survey, const Handle *handle, Sites sites, Range exte
 
 static void survey_tensor(Survey *survey, Argument *argument, Sites sites, Range extent) {
     argument->bytes = (Stretch){(Bytes)extent.least, (Bytes)extent.most + 1};
+    argument->first_stage = sites.items[0]->stage;
+    argument->last_stage = sites.items[sites.count - 1]->stage;
     if (!has_site(sites, true)) {
         argument->access = ACCESS_READ;
     } else if (!survey->trace.trouble.reason && sites_write_all(sites, extent) &&

@@ -186,6 +186,19 @@ static void follow_read(Namer *namer, uint32_t use, Diag *diag) {
     }
 }
 
+/* TVM may lay a result over an input that the kernel is done with by then. */
+static bool ends_before(const Argument *input, const Argument *result) {
+    return input->access == ACCESS_READ && result->access == ACCESS_WRITE &&
+           input->last_stage < result->first_stage;
+}
+
+static bool must_stay_together(const Namer *namer, const Use *one, const Use *other) {
+    const Argument *arguments = namer->model->calls.items[one->actor].arguments.items;
+    return one->begin < other->end && other->begin < one->end &&
+           !ends_before(&arguments[one->buffer], &arguments[other->buffer]) &&
+           !ends_before(&arguments[other->buffer], &arguments[one->buffer]);
+}
+
 static void follow_call(Namer *namer, uint32_t first, uint32_t end, Diag *diag) {
     const Use *uses = namer->uses.items;
     for (uint32_t use = first; use < end; use++) {
@@ -193,7 +206,7 @@ static void follow_call(Namer *namer, uint32_t first, uint32_t end, Diag *diag) 
             follow_read(namer, use, diag);
         }
         for (uint32_t other = first; other < use && uses[use].buffer != NO_ID; other++) {
-            if (uses[use].begin < uses[other].end && uses[other].begin < uses[use].end) {
+            if (must_stay_together(namer, &uses[use], &uses[other])) {
                 unite(namer->parts.items, use, other);
             }
         }

@@ -58,6 +58,7 @@ typedef struct {
     bool is_certain; /* no jump can pass over it */
     const Scope *scope;
     Position position;
+    uint32_t stage; /* all of a lower stage is over before any of this one runs */
 } Site;
 
 typedef struct {

@@ -86,9 +86,10 @@ void add_site(Walker *walker, const Code *code, Term pointer, Bytes width, bool 
         trace->has_side_effects = true;
     } else if (kind != MEMORY_PRIVATE) {
         bool is_certain = !walker->is_doubtful && !walker->frame->escapes;
-        Site site = {pointer.handle, pointer.formula, width,         is_write,
-                     is_certain,     walker->scope,   code->position};
+        Site site = {pointer.handle, pointer.formula, width,          is_write,
+                     is_certain,     walker->scope,   code->position, walker->stage};
         VEC_PUSH(walker->region, &trace->sites, site);
+        walker->stage += !walker->scope->outer;
     }
 }
 

@@ -32,6 +32,7 @@ typedef struct {
     const Scope *scope;
     HandleId locals;
     IdVec allocations; /* HandleId, as a stack */
+    uint32_t stage;
     uint64_t steps;
 } Walker;
 

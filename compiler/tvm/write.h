@@ -1,4 +1,4 @@
-/* The importer's two outputs. */
+/* The importer's outputs. */
 #ifndef SCHEDC_TVM_WRITE_H
 #define SCHEDC_TVM_WRITE_H
 
@@ -12,15 +12,17 @@
  */
 #define STACKED_SUFFIX "_on_stack"
 
-/* Files as the glue includes them. */
+/* Files as they are included. */
 typedef struct {
     const char *kernels;
     const char *constants; /* NULL when the program links its own */
-    const char *header;
+    const char *header, *prototypes;
     uint32_t workers;
 } GlueSettings;
 
-void write_description(FILE *stream, const Model *model, const Naming *naming, uint32_t workers);
+void write_description(FILE *stream, const Model *model, const Naming *naming,
+                       const GlueSettings *settings);
+void write_prototypes(FILE *stream, const Model *model);
 void write_glue(FILE *stream, const Model *model, const Naming *naming,
                 const GlueSettings *settings);
 

@@ -14,8 +14,8 @@ import time
 from pathlib import Path
 
 sys.path[0] = str(Path(__file__).resolve().parents[1])
-from support.tools import ROOT, run  # noqa: E402
-from support.tvm import HOST, build, import_model, plan_model, run_model  # noqa: E402
+from support.tools import run  # noqa: E402
+from support.tvm import INCLUDES, build, import_model, plan_model, run_model  # noqa: E402
 
 FLAGS = ["-O2", "-w", "-fno-strict-aliasing", "-fwrapv"]
 RUNS = 2
@@ -30,7 +30,7 @@ def declared_workspace(folder):
 def link(folder, name, workers):
     """The kernels are compiled once, and the worker count is left to the linker."""
     if not Path("glue.o").exists():
-        includes = ["-I.", f"-I{folder}", f"-I{HOST}", f"-I{ROOT / 'runtime'}"]
+        includes = ["-I.", f"-I{folder}", *INCLUDES]
         rename = "-Dschedc_workers_start=start_workers"
         run("cc", *FLAGS, *includes, rename, "-c", "model.glue.c", "-o", "glue.o", timeout=900)
     Path("start.c").write_text(

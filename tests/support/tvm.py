@@ -6,6 +6,7 @@ from pathlib import Path
 from support.tools import BUILD, ROOT, SANITIZE, run, schedc
 
 HOST = ROOT / "tests/support/tvm_host"
+INCLUDES = [f"-I{HOST}", f"-idirafter{ROOT / 'graphs/tvm'}", f"-I{ROOT / 'runtime'}"]
 SANITIZERS = [f"-fsanitize={SANITIZE}", "-fno-sanitize-recover=all"] if SANITIZE else []
 
 
@@ -19,9 +20,8 @@ def import_model(kernels, *flags):
 
 
 def build(output, *words):
-    includes = ["-I.", f"-I{HOST}", f"-I{ROOT / 'runtime'}"]
     libraries = [BUILD / "libschedc.a", "-pthread", "-lm"]
-    run("cc", *SANITIZERS, *includes, *words, HOST / "main.c", *libraries, "-o", output)
+    run("cc", *SANITIZERS, "-I.", *INCLUDES, *words, HOST / "main.c", *libraries, "-o", output)
     return Path(output).resolve()
 
 

@@ -1,3 +1,4 @@
+/* Portable forms of the few CMSIS and Arm intrinsics that TVM's kernels use. */
 #ifndef TVM_HOST_ARM_H
 #define TVM_HOST_ARM_H
 

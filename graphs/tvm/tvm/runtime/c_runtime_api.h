@@ -1,4 +1,4 @@
-/* This folder stands in for the few parts of TVM's runtime and of CMSIS that kernels name. */
+/* This folder stands in for the few parts of TVM's runtime that kernels name. */
 #ifndef TVM_HOST_RUNTIME_API_H
 #define TVM_HOST_RUNTIME_API_H
 
