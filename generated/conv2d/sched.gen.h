@@ -8,7 +8,7 @@
 #error "conv2d was generated for another version of the schedc runtime"
 #endif
 
-#define CONV2D_LAYOUT 0xc08f6645
+#define CONV2D_LAYOUT 0x632923bd
 
 #ifdef __cplusplus
 extern "C" {
@@ -18,7 +18,7 @@ extern "C" {
 #error "a pool or buffer of conv2d is too large for this target"
 #endif
 
-#define CONV2D_ARENA_SIZE 14272
+#define CONV2D_ARENA_SIZE 16320
 #define CONV2D_ARENA_ALIGN 64
 
 enum {
@@ -38,10 +38,10 @@ typedef struct {
     RuntimeState state;
     uintptr_t bases[4];
     SCHEDC_GAP(before_words)
-    uint32_t words[22];
+    uint32_t words[31];
     SCHEDC_GAP(after_words)
 #ifdef SCHEDC_CHECK
-    SCHEDC_ALIGNED(8) unsigned char staging[54384];
+    SCHEDC_ALIGNED(8) unsigned char staging[12144];
 #endif
 #ifdef CONV2D_EXTERNAL_POOLS
     void *pools[CONV2D_POOLS];

@@ -8,7 +8,7 @@
 #error "matmul was generated for another version of the schedc runtime"
 #endif
 
-#define MATMUL_LAYOUT 0xa3d03f01
+#define MATMUL_LAYOUT 0xc321ebb2
 
 #ifdef __cplusplus
 extern "C" {
@@ -41,7 +41,7 @@ typedef struct {
     uint32_t words[80];
     SCHEDC_GAP(after_words)
 #ifdef SCHEDC_CHECK
-    SCHEDC_ALIGNED(8) unsigned char staging[8816];
+    SCHEDC_ALIGNED(8) unsigned char staging[2480];
 #endif
 #ifdef MATMUL_EXTERNAL_POOLS
     void *pools[MATMUL_POOLS];
