@@ -95,24 +95,28 @@ static uint32_t *find_middle(const Flow *flow, uint32_t *head) {
     return middle;
 }
 
-/* Returns a link, or 0 when the run is over. */
-static uint32_t steal(const Flow *flow, uint32_t goal) {
+/* Looks at every other worker's list once. Returns a link, or 0. */
+static uint32_t steal(const Flow *flow) {
     SchedcWorker *self = flow->self;
-    SchedcWorker *victim = self;
-    uint32_t link = 0;
-    while (!link) {
-        victim = schedc_next_worker(victim);
-        if (victim == self) {
-            if (SCHEDC_LOAD(&self->team->arrived, SEQ_CST) == goal) {
-                break;
+    for (SchedcWorker *victim = self; (victim = schedc_next_worker(victim)) != self;) {
+        for (uint32_t *middle; (middle = find_middle(flow, &victim->ready));) {
+            uint32_t link = take(flow, middle);
+            if (link) {
+                return link;
             }
-            schedc_idle(self);
-            continue;
         }
-        uint32_t *middle;
-        while (!link && (middle = find_middle(flow, &victim->ready))) {
-            link = take(flow, middle);
-        }
+    }
+    return 0;
+}
+
+/* Returns a link, or 0 when the run is over. */
+static uint32_t find_work(const Flow *flow, uint32_t goal) {
+    SchedcWorker *self = flow->self;
+    uint32_t link = 0;
+    while (SCHEDC_LOAD(&self->team->arrived, SEQ_CST) != goal && !(link = steal(flow))) {
+        /* A look at many lists takes as long as many polls. */
+        self->polls += self->team->run_count / 4;
+        schedc_idle(self);
     }
     schedc_resume(self);
     return link;
@@ -140,7 +144,7 @@ void schedc_dataflow_work(SchedcWorker *self, RuntimeState *state) {
             schedc_notify(self->team);
             return;
         }
-        link = steal(&flow, schedule->goal);
+        link = find_work(&flow, schedule->goal);
     } while (link);
 }
 

@@ -9,7 +9,7 @@
  * for one that is inside. */
 enum { OUTSIDE, INSIDE, LEAVING };
 
-void schedc_idle(SchedcWorker *self) {
+static void idle(SchedcWorker *self, SchedcSleep kind) {
     /* Relaxed: only this worker writes its flag. */
     if (!SCHEDC_HAS_HELPERS || SCHEDC_LOAD(&self->asleep, RELAXED)) {
         schedc_port_sleep(self);
@@ -18,35 +18,45 @@ void schedc_idle(SchedcWorker *self) {
         self->polls++;
     } else {
         /* In this order, so that whoever lowers the team's flag then finds ours. */
-        SCHEDC_STORE(&self->asleep, true, SEQ_CST);
-        SCHEDC_STORE(&self->team->has_sleepers, true, SEQ_CST);
+        SCHEDC_STORE(&self->asleep, kind, SEQ_CST);
+        SCHEDC_STORE(&self->team->has_sleepers[kind - 1], true, SEQ_CST);
     }
 }
 
-/* Wakes them all, since a notifier that finds the flag lowered relies on this one. */
-void schedc_wake_sleepers(SchedcTeam *team) {
+void schedc_idle(SchedcWorker *self) {
+    idle(self, SCHEDC_IN_RUN);
+}
+
+static void wake_if_asleep(SchedcWorker *worker, SchedcSleep kind) {
+    if (SCHEDC_LOAD(&worker->asleep, SEQ_CST) == kind) {
+        schedc_port_wake(worker);
+    }
+}
+
+/* Wakes all of the kind, since a notifier that finds the flag lowered relies on this one. */
+void schedc_wake_sleepers(SchedcTeam *team, SchedcSleep kind) {
     if (!SCHEDC_HAS_HELPERS) {
         schedc_port_wake(team->caller);
         return;
     }
-    SCHEDC_STORE(&team->has_sleepers, false, SEQ_CST);
+    SCHEDC_STORE(&team->has_sleepers[kind - 1], false, SEQ_CST);
     SchedcWorker *worker = team->caller;
     do {
-        if (SCHEDC_LOAD(&worker->asleep, SEQ_CST)) {
-            schedc_port_wake(worker);
-        }
+        wake_if_asleep(worker, kind);
         worker = schedc_next_worker(worker);
     } while (worker->index);
 }
 
-static void announce(SchedcTeam *team, uint32_t *word, uint32_t value) {
-    SCHEDC_STORE(word, value, SEQ_CST);
-    schedc_notify(team);
+static void announce_turn(SchedcTeam *team, uint32_t turn) {
+    SCHEDC_STORE(&team->turn, turn, SEQ_CST);
+    if (SCHEDC_LOAD(&team->has_sleepers[SCHEDC_BETWEEN_RUNS - 1], SEQ_CST)) {
+        schedc_wake_sleepers(team, SCHEDC_BETWEEN_RUNS);
+    }
 }
 
-static void wait_while(SchedcWorker *self, uint32_t *word, uint32_t value) {
+static void wait_while(SchedcWorker *self, SchedcSleep kind, uint32_t *word, uint32_t value) {
     while (SCHEDC_LOAD(word, SEQ_CST) == value) {
-        schedc_idle(self);
+        idle(self, kind);
     }
     schedc_resume(self);
 }
@@ -127,7 +137,8 @@ static void visit(SchedcWorker *self, uint32_t turn) {
     if (SCHEDC_LOAD(&team->turn, SEQ_CST) == turn) {
         work(self, team->state);
     }
-    announce(team, &self->presence, OUTSIDE);
+    SCHEDC_STORE(&self->presence, OUTSIDE, SEQ_CST);
+    wake_if_asleep(team->caller, SCHEDC_IN_RUN);
 }
 
 void schedc_team_serve(SchedcWorker *self) {
@@ -142,11 +153,12 @@ void schedc_team_serve(SchedcWorker *self) {
         if (turn & 1) {
             visit(self, turn);
         }
-        wait_while(self, &team->turn, turn);
+        wait_while(self, SCHEDC_BETWEEN_RUNS, &team->turn, turn);
     }
-    /* Others may still be walking the ring, so the record stays until all have stopped. Release
-     * and acquire order each walk before the end of every record. */
+    /* The dismisser may still be walking the ring, so the record stays until it lets go. Release
+     * and acquire also put our last use of the team before its return. */
     SCHEDC_STORE(&self->presence, LEAVING, RELEASE);
+    schedc_port_sleep(self);
     while (SCHEDC_LOAD(&self->presence, ACQUIRE) == LEAVING) {
         schedc_port_yield();
     }
@@ -167,11 +179,11 @@ static void run_together(SchedcTeam *team, RuntimeState *state) {
     uint32_t turn = SCHEDC_LOAD(&team->turn, RELAXED);
     team->run_count = SCHEDC_LOAD(&team->count, RELAXED);
     team->state = state;
-    announce(team, &team->turn, turn + 1);
+    announce_turn(team, turn + 1);
     work(self, state);
     SCHEDC_STORE(&team->turn, turn + 2, SEQ_CST);
     for (SchedcWorker *helper = self; (helper = schedc_next_worker(helper)) != self;) {
-        wait_while(self, &helper->presence, INSIDE);
+        wait_while(self, SCHEDC_IN_RUN, &helper->presence, INSIDE);
     }
 }
 
@@ -209,15 +221,14 @@ int32_t schedc_team_run(SchedcTeam *team, const SchedcRequest *request) {
 void schedc_team_dismiss(SchedcTeam *team) {
     SchedcWorker *self = team->caller;
     SCHEDC_STORE(&team->dismissed, true, RELAXED);
-    announce(team, &team->turn, SCHEDC_LOAD(&team->turn, RELAXED) + 2);
-    for (SchedcWorker *helper = self->next; helper != self; helper = helper->next) {
-        while (SCHEDC_LOAD(&helper->presence, ACQUIRE) != LEAVING) {
-            schedc_port_yield();
-        }
-    }
+    announce_turn(team, SCHEDC_LOAD(&team->turn, RELAXED) + 2);
     while (self->next != self) {
         SchedcWorker *helper = self->next;
         self->next = helper->next;
+        while (SCHEDC_LOAD(&helper->presence, ACQUIRE) != LEAVING) {
+            schedc_port_yield();
+        }
+        schedc_port_wake(helper);
         SCHEDC_STORE(&helper->presence, OUTSIDE, RELEASE);
     }
 }

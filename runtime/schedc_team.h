@@ -16,6 +16,9 @@
 
 #define SCHEDC_OWN_LINE SCHEDC_ALIGNED(SCHEDC_LINE)
 
+/* Helpers that wait for the next run have no use for news of this one. */
+typedef enum { SCHEDC_IN_RUN = 1, SCHEDC_BETWEEN_RUNS } SchedcSleep;
+
 typedef struct SchedcWorker SchedcWorker;
 
 /* A helper's record lives on its own stack, which is why their number has no cap. */
@@ -24,7 +27,7 @@ struct SchedcWorker {
     SchedcTeam *team;
     SchedcWorker *next; /* in a ring that starts at the caller */
     uint32_t index;     /* the caller's is 0 */
-    uint32_t asleep;
+    uint32_t asleep;    /* 0, or the kind of sleep that it has announced */
 
     SCHEDC_OWN_LINE uint32_t presence; /* a helper's: see schedc_team.c */
     SCHEDC_OWN_LINE uint32_t ready;    /* dataflow: its list of steps that can start */
@@ -38,7 +41,7 @@ struct SchedcWorker {
 struct SchedcTeam {
     SchedcWorker *caller;
     uint32_t count;
-    uint32_t has_sleepers;
+    uint32_t has_sleepers[2];      /* of each kind */
     SCHEDC_OWN_LINE uint32_t turn; /* odd while a run is open */
     uint32_t dismissed;
     RuntimeState *state;
@@ -68,7 +71,7 @@ void schedc_team_dismiss(SchedcTeam *team);
  * all four accesses are sequentially consistent: release and acquire would let a load pass the
  * store before it. tests/model/sleep.pml checks the protocol. */
 void schedc_idle(SchedcWorker *self);
-void schedc_wake_sleepers(SchedcTeam *team);
+void schedc_wake_sleepers(SchedcTeam *team, SchedcSleep kind);
 
 static inline void schedc_resume(SchedcWorker *self) {
     if (!SCHEDC_HAS_HELPERS) {
@@ -77,20 +80,20 @@ static inline void schedc_resume(SchedcWorker *self) {
     self->polls = 0;
     /* Relaxed: a waker that still sees the flag only causes a spare wake-up. */
     if (SCHEDC_LOAD(&self->asleep, RELAXED)) {
-        SCHEDC_STORE(&self->asleep, false, RELAXED);
+        SCHEDC_STORE(&self->asleep, 0, RELAXED);
     }
 }
 
 static inline void schedc_notify(SchedcTeam *team) {
-    if (SCHEDC_HAS_HELPERS && SCHEDC_LOAD(&team->has_sleepers, SEQ_CST)) {
-        schedc_wake_sleepers(team);
+    if (SCHEDC_HAS_HELPERS && SCHEDC_LOAD(&team->has_sleepers[SCHEDC_IN_RUN - 1], SEQ_CST)) {
+        schedc_wake_sleepers(team, SCHEDC_IN_RUN);
     }
 }
 
 /* A lone worker announces no sleep, since only a completion can end one; each wakes it. */
 static inline void schedc_notify_completion(SchedcTeam *team) {
     if (!SCHEDC_HAS_HELPERS) {
-        schedc_wake_sleepers(team);
+        schedc_wake_sleepers(team, SCHEDC_IN_RUN);
     }
 }
 

@@ -198,6 +198,7 @@ void plan_lanes(Plan *plan) {
     Sweep sweep = {.plan = plan,
                    .scratch = scratch,
                    .lane_count = lanes,
+                   .needs = {NEW_ARRAY(scratch, LaneEntry, steps), 0, steps},
                    .needs_of = NEW_ARRAY(scratch, NeedRange, steps),
                    .is_needed = NEW_ARRAY(scratch, bool, steps),
                    .seen_by = region_no_ids(scratch, steps),

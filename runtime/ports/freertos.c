@@ -52,7 +52,7 @@ typedef struct {
 SCHEDC_PORT_FITS(Tasks);
 
 bool schedc_port_spin(SchedcWorker *self) {
-    return self->polls != SPIN_POLLS;
+    return SPIN_POLLS && self->polls <= SPIN_POLLS;
 }
 
 void schedc_port_sleep(SchedcWorker *self) {

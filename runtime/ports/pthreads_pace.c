@@ -9,6 +9,10 @@ enum {
     LEAST_TOGETHER_RUNS = 3,
     MOST_RUNS = 128,
 
+    /* A schedule first gets a longer trial, since caches and threads start cold. */
+    FIRST_RUNS = 64,
+    FIRST_WINDOW = 20 * MILLISECOND,
+
     SHORT_RUN = 2 * MICROSECOND, /* one in SAMPLING of these is timed, when alone */
     SAMPLING = 8,
 
@@ -54,9 +58,14 @@ bool schedc_pace_add(SchedcPace *pace, SchedcNanoseconds elapsed) {
         /* The clock is cheap beside a full window, and closing one is not. */
         return pace->spent >= ALONE_WINDOW || (!pace->alone_run && pace->runs >= MOST_RUNS);
     }
-    bool is_enough = pace->runs >= MOST_RUNS || (pace->alone_run && pace->spent >= TOGETHER_WINDOW);
-    bool is_hopeless = is_enough && pace->spent > 2 * pace->alone_run * pace->runs;
-    return is_hopeless || (pace->runs >= LEAST_TOGETHER_RUNS && pace->spent >= TOGETHER_WINDOW);
+    if (!pace->alone_run) {
+        return pace->runs >= FIRST_RUNS ||
+               (pace->runs >= LEAST_TOGETHER_RUNS && pace->spent >= FIRST_WINDOW);
+    }
+    if (pace->spent > 2 * pace->alone_run * pace->runs) {
+        return pace->runs >= MOST_RUNS || pace->spent >= TOGETHER_WINDOW;
+    }
+    return pace->runs >= LEAST_TOGETHER_RUNS && pace->spent >= TOGETHER_WINDOW;
 }
 
 static void change(SchedcPace *pace, bool alone, SchedcNanoseconds hold) {

@@ -116,6 +116,29 @@ def test_a_checked_build_names_the_kernel_and_the_buffer():
     assert "op 'first' wrote into 'in', which it only reads" in result.stderr
 
 
+def test_pinned_scratch_may_lie_over_what_its_op_reads():
+    source = generate({
+        "name": "g",
+        "buffers": [buffer("x", 32, offset=0), buffer("y", 1, "output")],
+        "ops": [op("fill", [], ["x"]),
+                op("use", ["x"], ["y"], scratch=[{"offset": 16, "size": 32}])],
+    })
+    run_main("""
+        static int first = 16;
+        int32_t fill(char *x) { memset(x, 1, 32); return 0; }
+        int32_t use(char *x, char *y, char *base) {
+            *y = x[31];
+            base[first] = base[47] = 2;
+            return 0;
+        }
+        int main(void) {
+            char y;
+            EXPECT(g_run(NULL, &(g_io){&y}) == 0 && y == 1);
+            first = 15;
+            EXPECT(g_run(NULL, &(g_io){&y}) == SCHEDC_ERROR_READ_ONLY);
+        }""", source, flags=["-DSCHEDC_CHECK"])
+
+
 def costs(report):
     return {entry["name"]: entry["end"] - entry["start"] for entry in report["ops"]}
 

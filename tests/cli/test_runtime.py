@@ -213,6 +213,19 @@ def test_idle_workers_sleep():
         }""", generate(PAIR))
 
 
+def test_hundreds_of_spare_workers_do_not_wake_each_other():
+    run_main(MEET + """
+        #include <sys/resource.h>
+        int main(void) {
+            struct rusage usage;
+            is_quick = 1;
+            EXPECT(schedc_workers_start(&workers, 200) == 0);
+            for (int run = 0; run < 10; run++) EXPECT(pair_run(&workers, NULL) == 0);
+            EXPECT(getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_nvcsw < 200 * 10 * 5);
+            schedc_workers_stop(&workers);
+        }""", generate(PAIR, "--mode", "lanes"))
+
+
 def test_a_thread_that_cannot_start_is_an_error():
     run_main("""
         #include <errno.h>

@@ -21,26 +21,29 @@
 #define RUNS 2
 #endif
 #define GOAL 2
+#define IN_RUN 1
+#define BETWEEN_RUNS 2
 
-bit asleep[WORKERS], latch[WORKERS], inside[WORKERS];
-bit has_sleepers, dismissed, offered, started, ending;
+byte asleep[WORKERS];
+bit has_sleepers[2], latch[WORKERS], inside[WORKERS];
+bit dismissed, offered, started, ending;
 bit is_private = 1; /* the caller has the run's state to itself */
 byte turn, arrived;
 
-inline notify() {
+inline notify(kind) {
     if
-    :: has_sleepers ->
+    :: has_sleepers[kind - 1] ->
 #if FAULT != LOWERED_LAST
-        has_sleepers = 0;
+        has_sleepers[kind - 1] = 0;
 #endif
         for (other : 0 .. WORKERS - 1) {
             if
-            :: asleep[other] -> latch[other] = 1
+            :: asleep[other] == kind -> latch[other] = 1
             :: else
             fi
         }
 #if FAULT == LOWERED_LAST
-        has_sleepers = 0;
+        has_sleepers[kind - 1] = 0;
 #endif
         other = 0
     :: else
@@ -53,16 +56,16 @@ inline sleep() {
 }
 
 /* Spinning changes nothing, so the model goes straight to the announcement. */
-inline idle() {
+inline idle(kind) {
     if
     :: asleep[self] -> sleep()
     :: else ->
 #if FAULT == FLAGS_SWAPPED
-        has_sleepers = 1;
-        asleep[self] = 1
+        has_sleepers[kind - 1] = 1;
+        asleep[self] = kind
 #else
-        asleep[self] = 1;
-        has_sleepers = 1
+        asleep[self] = kind;
+        has_sleepers[kind - 1] = 1
 #endif
 #if FAULT == NO_RECHECK
         ; sleep()
@@ -70,9 +73,9 @@ inline idle() {
     fi
 }
 
-inline wait_while(condition) {
+inline wait_while(kind, condition) {
     do
-    :: condition -> idle()
+    :: condition -> idle(kind)
     :: else -> break
     od;
     asleep[self] = 0
@@ -85,11 +88,11 @@ inline work() {
         :: atomic { offered -> offered = 0 }
             asleep[self] = 0;
             arrived++;
-            notify()
+            notify(IN_RUN)
         :: else ->
             if
             :: arrived == GOAL -> break
-            :: else -> idle()
+            :: else -> idle(IN_RUN)
             fi
         fi
     od;
@@ -102,21 +105,21 @@ active proctype caller() {
         arrived = 0;
         is_private = 0;
         turn++;
-        notify();
+        notify(BETWEEN_RUNS);
         offered = 1;
-        notify();
+        notify(IN_RUN);
         started = 1;
         work();
         turn++;
         for (helper : 1 .. WORKERS - 1) {
-            wait_while(inside[helper])
+            wait_while(IN_RUN, inside[helper])
         }
         !ending;
         is_private = 1
     }
     dismissed = 1;
     turn = turn + 2;
-    notify()
+    notify(BETWEEN_RUNS)
 }
 
 active [WORKERS - 1] proctype helpers() {
@@ -135,10 +138,13 @@ active [WORKERS - 1] proctype helpers() {
             :: else
             fi;
             inside[self] = 0;
-            notify()
+            if
+            :: asleep[0] == IN_RUN -> latch[0] = 1
+            :: else
+            fi
         :: else
         fi;
-        wait_while(turn == seen)
+        wait_while(BETWEEN_RUNS, turn == seen)
     od
 }
 
@@ -149,7 +155,7 @@ end:
     :: atomic { started -> started = 0 }
         ending = 1;
         arrived++;
-        notify();
+        notify(IN_RUN);
         assert(!is_private);
         ending = 0
     od

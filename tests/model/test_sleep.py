@@ -1,6 +1,6 @@
 """Checks the sleep and wake protocol with Spin.
 
-SCHEDC_MODEL='-DWORKERS=3 -DRUNS=1' goes further.
+SCHEDC_MODEL='-DWORKERS=3 -DRUNS=1' goes further, and takes minutes.
 """
 
 import os
