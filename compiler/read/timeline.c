@@ -66,17 +66,32 @@ static void read_boards(TimelineReader *state, const Node *root) {
     }
 }
 
+static const char *without_outer_spaces(Region *region, const char *text) {
+    const char *start = text + strspn(text, " \t");
+    size_t length = strlen(start);
+    while (length > 0 && strchr(" \t", start[length - 1])) {
+        length--;
+    }
+    return start[length] ? region_string(region, start, length) : start;
+}
+
+/* Channels are not declared, so a stray space would quietly make one more staging register. */
 static ChannelId read_channel(TimelineReader *state, const Node *node, BoardId board) {
     Timeline *timeline = state->timeline;
     const char *name = NULL;
     if (!field_text(state->diag, node, &name) || board == NO_ID) {
         return NO_ID;
     }
-    ChannelId id = names_find(&state->channel_names[board], name);
+    const char *key = without_outer_spaces(state->reader.scratch, name);
+    ChannelId id = names_find(&state->channel_names[board], key);
     if (id == NO_ID && field_name(state->diag, node, state->region, &name)) {
         id = timeline->channels.count;
-        names_add(state->reader.scratch, &state->channel_names[board], name, id);
+        names_add(state->reader.scratch, &state->channel_names[board], key, id);
         VEC_PUSH(state->region, &timeline->channels, (Channel){name, board});
+    } else if (id != NO_ID && strcmp(timeline->channels.items[id].name, name) != 0) {
+        diag_error(state->diag, node_position(node),
+                   "channels '%s' and '%s' differ only in spaces; spell them alike, or rename one",
+                   timeline->channels.items[id].name, name);
     }
     return id;
 }

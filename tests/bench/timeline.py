@@ -46,6 +46,19 @@ def print_heading(title, plain=""):
     print(f"\n{title:34}{'schedc':>9}{plain:>16}{'median s':>11}{'worst s':>11}")
 
 
+def random_shape(seed):
+    pick = random.Random(seed).choice
+    shape = timelines.Shape(
+        channels=pick([4, 6, 8, 12, 16, 24, 32, 52, 64, 100]),
+        loads=pick([(1, 10), (5, 40), (14, 14), (20, 60), (100, 140), (9, 350), (10, 1000)]),
+        switch=pick([0, 2, 5, 10, 30]),
+        rhythm=pick(["random", "late", "early", "bursts", "chords"]),
+        ttl_share=pick([0, 0.1, 0.3, 0.5]),
+        play_cycles=pick([1, 4, 15]),
+    )
+    return timelines.hidden_timeline(shape, 2000, seed)
+
+
 def hidden_schedules(folder):
     print_heading("Hidden schedules, 95% busy", "deadline order")
     for name, shape in timelines.SHAPES.items():
@@ -54,6 +67,9 @@ def hidden_schedules(folder):
             graphs = [timelines.hidden_timeline(shape, plays, seed) for seed in seeds]
             plain = f"{sum(map(timelines.deadline_order_works, graphs))}/{len(graphs)}"
             print_row(f"{name}, {plays} PLAYs", [solve(graph, folder) for graph in graphs], plain)
+    graphs = [random_shape(seed) for seed in range(1000, 1400 if LONG else 1040)]
+    plain = f"{sum(map(timelines.deadline_order_works, graphs))}/{len(graphs)}"
+    print_row("random shapes, 2000 PLAYs", [solve(graph, folder) for graph in graphs], plain)
 
 
 def ordinary_ops(folder):
@@ -92,7 +108,7 @@ def experiment(plays, boards, epochs, stretch=1):
 
 def speed(folder):
     print(f"\n{'Whole command, -o sched.c':52}{'CPU s':>8}")
-    dense = timelines.SHAPES["few channels"]
+    few, many = timelines.SHAPES["few channels"], timelines.SHAPES["mixed lengths"]
     for name, make in (
         ("400 PLAYs, 10 boards, 4 epochs", lambda: experiment(400, 10, 4)),
         ("10,000 PLAYs, 1 board", lambda: experiment(10000, 1, 1)),
@@ -100,10 +116,14 @@ def speed(folder):
         ("100,000 PLAYs, 1 board, times x 1,000,000", lambda: experiment(100000, 1, 1, 10**6)),
         ("100,000 PLAYs, 10 boards, 1,000 epochs", lambda: experiment(100000, 10, 1000)),
         ("100,000 PLAYs, 1 board, 95% busy, 4 channels",
-         lambda: timelines.hidden_timeline(dense, 100000, 1)),
+         lambda: timelines.hidden_timeline(few, 100000, 1)),
+        ("100,000 PLAYs, 1 board, 95% busy, 32 channels",
+         lambda: timelines.hidden_timeline(many, 100000, 1)),
     ):
         graph = make()
-        runs = [compile_graph(graph, folder, "-o", "sched.c") for _ in range(2)]
+        runs = [compile_graph(graph, folder, "-o", "sched.c")]
+        if runs[0][1] < 2:
+            runs.append(compile_graph(graph, folder, "-o", "sched.c"))
         assert all(result.returncode == 0 for result, _ in runs), runs[0][0].stderr
         print(f"{name:52}{min(seconds for _, seconds in runs):>8.3f}")
 

@@ -201,6 +201,7 @@ MASTERS = [{"name": name, "master": True} for name in ("main", "rwg")]
         (timeline([ttl(1, board="rwq")]), "no board is named 'rwq'"),
         (timeline([ttl(1), ttl(5, name="ttl@1")]), "'ttl@1' is declared twice"),
         (timeline([play("a", 9, 1), ttl(1, name="a@9.load")]), "taken by the LOAD of 'a@9'"),
+        (timeline([play("a", 9, 1), play("a ", 50, 1)]), "'a' and 'a ' differ only in spaces"),
         (timeline([ttl(9, load=1)]), "has 'load', so it needs 'channel'"),
         (timeline([ttl(9, claims=["x"])]), "has 'claims', so it needs 'channel'"),
         (timeline([ttl(9, load_fn="f")]), "has 'load_fn', so it needs 'load'"),

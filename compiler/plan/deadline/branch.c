@@ -87,7 +87,8 @@ static bool add_on_lanes(Branching *search, TaskId task, LaneId first_free, Cycl
     return has_hope;
 }
 
-/* Lists what could go next. Returns a task that can no longer be on time, or NO_ID. */
+/* Lists what could go next. Returns a task that can no longer be on time, or NO_ID. A level must
+ * take in all its tasks, however far off their releases are. */
 static TaskId find_open(Branching *search, Cycles now) {
     Sketch *sketch = &search->sketch;
     const Net *net = sketch->net;
@@ -95,7 +96,8 @@ static TaskId find_open(Branching *search, Cycles now) {
     Cycles horizon = UNLIMITED;
     search->open.count = 0;
     for (TaskId task = sketch->next[net->count];
-         task != net->count && search->set->windows[task].earliest_start <= horizon;
+         task != net->count &&
+         (sketch->by_levels || search->set->windows[task].earliest_start <= horizon);
          task = sketch->next[task]) {
         uint32_t first = search->open.count;
         sketch->steps++;
@@ -174,13 +176,12 @@ static void enter(Branching *search, Cycles now) {
         frame.now = min_u64(frame.now, search->open.items[i].start);
     }
     frame.now = search->tries_all ? now : frame.now;
-    if (!sketch->by_levels) {
-        frame.state = sketch_state(sketch, frame.now, &frame.is_decisive);
-        frame.is_decisive &=
-            frame.now <= search->set->windows[sketch->next[sketch->net->count]].earliest_start;
-        if (memo_rules_out(&search->memo, frame.state, frame.now)) {
-            return;
-        }
+    frame.state = sketch_state(sketch, frame.now, &frame.is_decisive);
+    frame.is_decisive &=
+        !sketch->by_levels &&
+        frame.now <= search->set->windows[sketch->next[sketch->net->count]].earliest_start;
+    if (memo_rules_out(&search->memo, frame.state, frame.now)) {
+        return;
     }
     add_options(search);
     VEC_PUSH(search->region, &search->frames, frame);

@@ -135,7 +135,7 @@ static void add_move(Sketch *sketch, Option option) {
     Move *move = &sketch->moves[++sketch->count];
     *move = move[-1];
     move->option = option;
-    move->done = toggle_fact(move->done, task, UNLIMITED);
+    move->done = toggle_fact(move->done, task, UNLIMITED - option.depth);
     sketch->depths[task] = option.depth;
     if (option.lane != NO_ID) {
         take_lane(sketch, move);
