@@ -17,7 +17,7 @@ sys.path[0] = str(Path(__file__).resolve().parents[1])
 from support.tools import run  # noqa: E402
 from support.tvm import INCLUDES, build, import_model, plan_model, run_model  # noqa: E402
 
-FLAGS = ["-O2", "-w", "-fno-strict-aliasing", "-fwrapv"]
+FLAGS = ["-O2", "-w", "-include", "arm_nnsupportfunctions.h", "-fno-strict-aliasing", "-fwrapv"]
 RUNS = 2
 TIMED_ROUNDS = 3
 
