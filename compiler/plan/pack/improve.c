@@ -8,10 +8,10 @@
 #include "plan/pack/restack.h"
 
 typedef enum {
+    TRACK_RESTACK,
     TRACK_FLIP,
     TRACK_BOLD,    /* the exact search, straight at the lowest height of interest */
     TRACK_GRADUAL, /* the exact search, a little under the best packing */
-    TRACK_RESTACK,
     TRACK_PROMOTE,
     TRACK_PAIRS,
     TRACK_COUNT
@@ -143,7 +143,7 @@ static void take_turn(Improver *improver, TrackKind kind) {
 }
 
 static TrackKind next_track(const Improver *improver) {
-    TrackKind next = TRACK_FLIP;
+    TrackKind next = improver->tracks[TRACK_RESTACK].share > 0 ? TRACK_RESTACK : TRACK_FLIP;
     for (TrackKind kind = next + 1; kind < TRACK_COUNT; kind++) {
         const Track *track = &improver->tracks[kind];
         const Track *best = &improver->tracks[next];

@@ -2,7 +2,13 @@
 
 #include <math.h>
 
-enum { WORK_PER_STEP = 11, STEPS_PER_TURN = 30000, PICK_TRIES = 200 };
+enum {
+    WORK_PER_STEP = 11,
+    STEPS_PER_BLOCK = 60 /* in one turn */,
+    PICK_TRIES = 20,
+    NEARBY_BLOCKS = 50,
+    WORK_PER_LISTED_BLOCK = 30
+};
 
 struct Restacker {
     Packer *packer;
@@ -10,6 +16,9 @@ struct Restacker {
     Bytes source_height; /* of the best packing when it was last this search's own */
     Bytes mean_size;
     Bytes *origins;
+    uint32_t *tall; /* blocks that were on or near the tallest chains when last listed */
+    uint32_t tall_count;
+    uint64_t next_listing;
     Keyed *neighbours; /* of the block in hand, by their tops */
     uint32_t neighbour_count;
     Bytes *saved_reaches; /* by neighbour */
@@ -24,6 +33,7 @@ Restacker *restacker_new(Packer *packer) {
         .packer = packer,
         .stacking = stacking_new(region, &packer->instance),
         .origins = NEW_ARRAY(region, Bytes, count),
+        .tall = NEW_ARRAY(region, uint32_t, count),
         .neighbours = NEW_ARRAY(region, Keyed, count),
         .saved_reaches = NEW_ARRAY(region, Bytes, count),
         .tallest = {NEW_ARRAY(region, Bytes, count + 1), NEW_ARRAY(region, Bytes, count + 1)}};
@@ -150,20 +160,41 @@ static void try_move(Restacker *restacker, uint32_t id) {
     }
 }
 
-/* Mostly a block on one of the tallest chains. */
+static void list_tall_blocks(Restacker *restacker) {
+    Stacking *stacking = &restacker->stacking;
+    restacker->tall_count = 0;
+    for (uint32_t id = 0; id < stacking->count; id++) {
+        restacker->tall[restacker->tall_count] = id;
+        restacker->tall_count +=
+            tallest_chain_through(stacking, id) + restacker->mean_size / 2 >= stacking->mark;
+    }
+    stacking->work += 2 * (uint64_t)stacking->count;
+    restacker->next_listing = stacking->work + WORK_PER_LISTED_BLOCK * (uint64_t)stacking->count;
+}
+
+/* Mostly a block on one of the tallest chains, and otherwise one that starts near such a block. */
 static uint32_t pick_block(Restacker *restacker) {
     Stacking *stacking = &restacker->stacking;
     Random *random = &restacker->packer->random;
-    uint32_t id = random_below(random, stacking->count);
-    if (random_below(random, 3) == 0) {
-        return id;
+    if (stacking->work >= restacker->next_listing || restacker->tall_count == 0) {
+        list_tall_blocks(restacker);
     }
     Bytes tall = stacking->mark - restacker->mean_size * random_below(random, 128) / 256;
-    for (int tries = 0; tries < PICK_TRIES && tallest_chain_through(stacking, id) < tall; tries++) {
-        id = random_below(random, stacking->count);
-        stacking->work += 3;
+    uint32_t id = 0;
+    for (int tries = 0; tries < PICK_TRIES; tries++) {
+        id = restacker->tall_count > 0
+                 ? restacker->tall[random_below(random, restacker->tall_count)]
+                 : random_below(random, stacking->count);
+        stacking->work += 5;
+        if (tallest_chain_through(stacking, id) >= tall) {
+            break;
+        }
     }
-    return id;
+    if (random_below(random, 3) > 0) {
+        return id;
+    }
+    uint32_t first = id - min_u32(id, NEARBY_BLOCKS);
+    return first + random_below(random, min_u32(id + NEARBY_BLOCKS, stacking->count) - first);
 }
 
 static void offer_stacking(Restacker *restacker) {
@@ -183,10 +214,13 @@ void restack(Restacker *restacker) {
     uint64_t work_before = stacking->work;
     if (restacker->source_height != packer->height) {
         stacking_load(stacking, packer->best);
+        restacker->tall_count = 0;
         offer_stacking(restacker);
     }
     uint64_t steps_left = packer->problem->budget - packer->steps;
-    uint64_t work_limit = stacking->work + min_u64(steps_left, STEPS_PER_TURN) * WORK_PER_STEP;
+    uint64_t work_limit =
+        stacking->work +
+        min_u64(steps_left, (uint64_t)STEPS_PER_BLOCK * stacking->count) * WORK_PER_STEP;
     while (stacking->work < work_limit && !packer_is_content(packer)) {
         try_move(restacker, pick_block(restacker));
         if (stacking->marked_count == 0) {
