@@ -131,7 +131,7 @@ static void open_block_loops(Code *code, int64_t rows) {
         1U << blocking->lane_loop | (blocking->row_loop == NO_ID ? 0 : 1U << blocking->row_loop);
     open_loops(code, ~(code->nest->reductions | blocked));
     open_loop(code, blocking->lane_loop,
-              region_printf(code->region, "%d * %swidth", VECTORS_IN_ROW, code->prefix));
+              region_printf(code->region, "%d * (ptrdiff_t)%swidth", VECTORS_IN_ROW, code->prefix));
     if (blocking->row_loop != NO_ID) {
         open_loop(code, blocking->row_loop, code_add(code, "", rows, NULL));
     }
