@@ -1,10 +1,22 @@
 #include "plan/choose/on_time.h"
 
+#include "plan/choose/levels.h"
+#include "plan/choose/offer.h"
 #include "plan/choose/stages.h"
 #include "plan/deadline/room.h"
 
 /* Live bytes within a capacity do not always pack into it, so several schedules may be needed. */
 enum { FITTING_TRIES = 12, FIRST_SHARE = 4, LATER_SHARE = 64, SHRINKING_TRIES = 24 };
+
+/* Reuse from one level to a later one deepens no task, and so makes none late. */
+static void offer_by_levels(Planner *planner, const Schedule *schedule) {
+    if (planner->options->mode == MODE_LEVELS && !planner->options->keep_order) {
+        Region *scratch = region_new();
+        Schedule by_levels = schedule_by_levels(scratch, &planner->net, schedule->order);
+        offer(planner, (Offer){&by_levels, REUSE_BY_START, .pack_steps = planner->steps / 16});
+        region_free(scratch);
+    }
+}
 
 /* False when there is no schedule within the limit to be found. */
 static bool offer_in_room(Planner *planner, Room room, Load *peak) {
@@ -13,6 +25,7 @@ static bool offer_in_room(Planner *planner, Room room, Load *peak) {
     if (schedule) {
         *peak = schedule_peak(&planner->net, &planner->accounts, schedule);
         offer_on_time(planner, schedule);
+        offer_by_levels(planner, schedule);
     }
     region_free(scratch);
     return schedule != NULL;
@@ -58,7 +71,12 @@ void search_on_time(Planner *planner) {
         find_fit(planner);
     }
     const Candidate *best = shortlist_best(planner->shortlist);
-    if (best && best->flow == planner->flow && planner->options->objective == OBJECTIVE_PEAK) {
-        shrink(planner, schedule_peak(&planner->net, &planner->accounts, &best->schedule));
+    if (!best || best->flow != planner->flow) {
+        return;
+    }
+    Load peak = schedule_peak(&planner->net, &planner->accounts, &best->schedule);
+    offer_by_levels(planner, &best->schedule);
+    if (planner->options->objective == OBJECTIVE_PEAK) {
+        shrink(planner, peak);
     }
 }

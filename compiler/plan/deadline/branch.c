@@ -63,15 +63,6 @@ static bool add_open(Branching *search, TaskId task, LaneId lane, Cycles now) {
     return true;
 }
 
-static LaneId first_free_worker(Sketch *sketch) {
-    LaneId first = 0;
-    for (LaneId lane = 1; lane < sketch->net->workers; lane++) {
-        first = sketch->lanes[lane].free < sketch->lanes[first].free ? lane : first;
-    }
-    sketch->steps += sketch->net->workers / 4;
-    return first;
-}
-
 /* Workers differ only by handovers, which a barrier makes the same for all. */
 static bool add_on_lanes(Branching *search, TaskId task, LaneId first_free, Cycles now) {
     const Sketch *sketch = &search->sketch;
@@ -92,7 +83,7 @@ static bool add_on_lanes(Branching *search, TaskId task, LaneId first_free, Cycl
 static TaskId find_open(Branching *search, Cycles now) {
     Sketch *sketch = &search->sketch;
     const Net *net = sketch->net;
-    LaneId first_free = first_free_worker(sketch);
+    LaneId first_free = sketch_free_worker(sketch);
     Cycles horizon = UNLIMITED;
     search->open.count = 0;
     for (TaskId task = sketch->next[net->count];

@@ -49,6 +49,20 @@ static bool is_late(const Plan *plan, const Step *step, Cycles end) {
     return step->kind == STEP_CALL && end > plan->graph->ops.items[step->op].deadline;
 }
 
+/* Starts a step of a level. Whichever worker is free first takes it; a unit has one step a level.
+ */
+static Cycles start_in_level(Region *region, const Plan *plan, const Step *step, Heap *workers,
+                             Cycles barrier) {
+    Cycles start = max_u64(step->start, barrier);
+    if (!lane_is_unit(plan, step->lane)) {
+        Keyed worker = heap_pop(workers);
+        start = max_u64(start, worker.key);
+        heap_push(region, workers, start + (step_is_async(plan, step) ? 0 : step->cycles),
+                  worker.id);
+    }
+    return start;
+}
+
 /* A plan's times leave out the barriers, so this puts them in. */
 static LateOp find_late_by_levels(const Plan *plan) {
     Region *region = region_new();
@@ -57,7 +71,10 @@ static LateOp find_late_by_levels(const Plan *plan) {
         by_depth[id] = (Keyed){plan->steps.items[id].depth, id};
     }
     sort_keyed(by_depth, plan->steps.count);
-    Cycles *lane_free = NEW_ARRAY(region, Cycles, plan_lane_count(plan));
+    Heap workers = {0};
+    for (LaneId lane = 0; lane < plan->options.workers; lane++) {
+        heap_push(region, &workers, 0, lane);
+    }
     Cycles handover = plan->options.workers > 1 ? plan->graph->handover_cycles : 0;
     Cycles barrier = 0, last_end = 0;
     LateOp late = {NO_ID, 0};
@@ -67,13 +84,9 @@ static LateOp find_late_by_levels(const Plan *plan) {
             barrier = last_end + handover;
         }
         if (step->kind != STEP_JOIN) {
-            Cycles start = max_u64(max_u64(step->start, barrier), lane_free[step->lane]);
-            bool frees_lane = step_is_async(plan, step) && !lane_is_unit(plan, step->lane);
-            lane_free[step->lane] = start + (frees_lane ? 0 : step->cycles);
-            last_end = max_u64(last_end, start + step->cycles);
-            late = is_late(plan, step, start + step->cycles)
-                       ? (LateOp){step->op, start + step->cycles}
-                       : late;
+            Cycles end = start_in_level(region, plan, step, &workers, barrier) + step->cycles;
+            last_end = max_u64(last_end, end);
+            late = is_late(plan, step, end) ? (LateOp){step->op, end} : late;
         }
     }
     region_free(region);

@@ -49,6 +49,15 @@ static uint32_t deepest_before(Sketch *sketch, TaskId task) {
     return depth;
 }
 
+LaneId sketch_free_worker(Sketch *sketch) {
+    LaneId first = 0;
+    for (LaneId lane = 1; lane < sketch->net->workers; lane++) {
+        first = sketch->lanes[lane].free < sketch->lanes[first].free ? lane : first;
+    }
+    sketch->steps += sketch->net->workers / 4;
+    return first;
+}
+
 Option sketch_option(Sketch *sketch, TaskId task, LaneId lane, Cycles now) {
     const Net *net = sketch->net;
     Arrival arrival = net_arrival(net, sketch->sent, task);

@@ -48,6 +48,9 @@ typedef struct {
 
 Sketch sketch_new(Region *region, const TaskSet *set);
 
+/* The worker that is free first. */
+LaneId sketch_free_worker(Sketch *sketch);
+
 /* What a task that waits for nothing unplaced would do on the lane, from `now` on. */
 Option sketch_option(Sketch *sketch, TaskId task, LaneId lane, Cycles now);
 

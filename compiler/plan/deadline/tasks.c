@@ -98,7 +98,7 @@ static TaskId *order_by_rank(Region *region, const TaskSet *set) {
     return order;
 }
 
-/* Takes the schedule's order and lanes if they are on time. */
+/* Takes the schedule's order and lanes if they are on time. Levels choose their own workers. */
 static bool accept(Region *scratch, const TaskSet *set, Schedule schedule, TaskOutcome *outcome) {
     const Net *net = set->net;
     if (set->by_levels) {
@@ -111,7 +111,9 @@ static bool accept(Region *scratch, const TaskSet *set, Schedule schedule, TaskO
         if (net->work[task].lane == NO_ID) {
             continue;
         }
-        Option option = sketch_option(&sketch, task, schedule.lane[task], 0);
+        bool takes_any = set->by_levels && net->work[task].lane == ANY_WORKER;
+        LaneId lane = takes_any ? sketch_free_worker(&sketch) : schedule.lane[task];
+        Option option = sketch_option(&sketch, task, lane, 0);
         if (sketch.waits[task] > 0 || !option_is_sound(&sketch, option)) {
             return false;
         }
