@@ -31,20 +31,25 @@ static bool meets_bounds(const Planner *planner, const Candidate *best) {
     return meets;
 }
 
-/* `--replan` must not lose to the storage that it replaces, which may have come from a good
- * planner and be hard to find again. */
-static void try_declared_storage(const Planner *replanner) {
+/* `--replan` must not lose to the storage that it replaces, which may have come from a good planner
+ * and be hard to find again. It may even share padding, or lay one op's operands over each other,
+ * as no replanning does, and so get below the bounds. */
+static void try_declared_storage(Planner *replanner) {
     const Graph *graph = replanner->flow->graph;
-    if (!declares_storage(graph) || meets_bounds(replanner, shortlist_best(replanner->shortlist))) {
+    const Flow *flow =
+        declares_storage(graph) ? depend(replanner->region, graph, false, &(Diag){0}) : NULL;
+    if (!flow) {
         return;
     }
-    const Flow *flow = depend(replanner->region, graph, false, &(Diag){0});
-    if (flow) {
-        Planner *planner =
-            planner_new(replanner->region, flow, replanner->options, replanner->shortlist);
-        if (!planner_cannot_fit(planner)) {
-            run_stages(planner);
-        }
+    Planner *planner =
+        planner_new(replanner->region, flow, replanner->options, replanner->shortlist);
+    for (PoolId pool = 0; pool < graph->pools.count; pool++) {
+        replanner->bounds[pool].size =
+            min_u64(replanner->bounds[pool].size, planner->bounds[pool].size);
+    }
+    if (!planner_cannot_fit(planner) &&
+        !meets_bounds(replanner, shortlist_best(replanner->shortlist))) {
+        run_stages(planner);
     }
 }
 

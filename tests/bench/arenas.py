@@ -35,7 +35,8 @@ def one_worker():
     with open(GRAPHS / "arenas.csv", newline="") as table:
         for row in csv.DictReader(table):
             report, seconds = timed_plan(GRAPHS / f"{row['graph']}.json", "--workers", 1)
-            peers = (int(row[key]) for key in ("ops", "tflite_micro", "tvm_hill_climb", "best_known"))
+            keys = ("ops", "tflite_micro", "tvm_hill_climb", "best_known")
+            peers = (int(row[key]) for key in keys)
             print_row(row["graph"], *peers, arena(report), report["pools"][0]["lower_bound"],
                       f"{seconds:.3f}")
 

@@ -2,6 +2,7 @@
 
 import pytest
 from support.planning import arena, dataflow, generated, tasks
+from support.random_graphs import random_graph
 from support.tools import plan, refusal, schedc, write_graph
 
 
@@ -127,8 +128,8 @@ def two_pools(sizes, fast, slow=None):
     graph = dataflow([set()] * len(sizes) + [set(range(len(sizes)))], [*sizes, 0])
     for buffer in graph["buffers"]:
         buffer["pool"] = ["fast", "slow"]
-    pools = [{"name": "fast", "capacity": fast}, {"name": "slow"} | ({"capacity": slow} if slow else {})]
-    return graph | {"pools": pools}
+    limit = {"capacity": slow} if slow else {}
+    return graph | {"pools": [{"name": "fast", "capacity": fast}, {"name": "slow"} | limit]}
 
 
 @pytest.mark.parametrize("graph, sizes", [
@@ -182,7 +183,8 @@ def test_names_do_not_change_the_plan():
 
 
 def test_each_tradeoff_row_is_what_its_capacity_gives():
-    rows = [line.split() for line in schedc("tradeoff", write_graph(branches())).stdout.splitlines()]
+    table = schedc("tradeoff", write_graph(branches())).stdout
+    rows = [line.split() for line in table.splitlines()]
     points = [(int(row[0]), int(row[1])) for row in rows[1:]]
     assert points == [(1088, 90), (2112, 50), (4160, 30)]
     for point, row in zip(points, rows[1:]):
@@ -193,3 +195,21 @@ def test_each_tradeoff_row_is_what_its_capacity_gives():
 def test_tradeoff_refuses_an_unknown_pool():
     result = schedc("tradeoff", write_graph(branches()), "--pool", "sram", status=2)
     assert "no pool named 'sram'" in result.stderr
+
+
+def test_overlapping_pins_count_towards_the_bound():
+    graph = dataflow([set(), {0}, {1}], [64, 64, 64]) | {"workers": 1}
+    for buffer, offset in zip(graph["buffers"], [0, 64, 0]):
+        buffer["offset"] = offset
+    graph["ops"][1]["scratch"] = 256
+    pool = plan(graph)["pools"][0]
+    assert (pool["size"], pool["lower_bound"]) == (384, 384)
+
+
+def test_new_lanes_keep_placements_apart():
+    """Scheduling again after placement once let a partly read value overlap its successor."""
+    graph = random_graph(1238)
+    graph["pools"][0].pop("spill", None)
+    flags = ["--replan", "--capacity", 281, "--report", "plan.json"]
+    result = schedc(write_graph(graph), *flags, status=None)
+    assert result.returncode == 0 or "does not fit" in result.stderr

@@ -6,7 +6,14 @@
 #include "plan/choose/levels.h"
 #include "plan/choose/offer.h"
 
-enum { LEAST_PROBES = 4, MOST_PROBES = 10, PATIENCE = 3, MOST_OFFERS = 8, MARGIN_ROUNDS = 5 };
+enum {
+    LEAST_PROBES = 4,
+    MOST_PROBES = 10,
+    PATIENCE = 3,
+    MOST_OFFERS = 8,
+    MOST_VARIANTS = 16,
+    MARGIN_ROUNDS = 5
+};
 
 /* Schedules with ever lower peaks, all of them fast enough. */
 typedef struct {
@@ -14,6 +21,7 @@ typedef struct {
     VEC(Draft) drafts;
     Cycles fastest;
     uint64_t steps_spent;
+    Bytes smallest; /* of the placed plans that are fast enough */
 } Descent;
 
 static const Draft *lowest(const Descent *descent) {
@@ -128,28 +136,59 @@ static Verdict offer_draft(Descent *descent, const Draft *draft, uint64_t steps)
     return verdict;
 }
 
+static void note_verdict(Descent *descent, Verdict verdict, Budget *budget) {
+    budget_spend(budget, verdict.steps + 50 * net_size(&descent->planner->net));
+    bool is_fast_enough = verdict.time <= time_allowed(descent->fastest) ||
+                          descent->planner->options->mode == MODE_LEVELS;
+    if (verdict.fits && is_fast_enough) {
+        descent->smallest = min_u64(descent->smallest, verdict.size);
+    }
+}
+
+/* The lowest draft may have packed badly, as rigid groups can make it. Others as low may not. */
+static void offer_variants(Descent *descent, Budget budget) {
+    Planner *planner = descent->planner;
+    Squeeze squeeze = {.limit = lowest(descent)->peak,
+                       .goal = time_allowed(descent->fastest),
+                       .steps = budget.left / 8};
+    Bytes least = planner_least_size(planner, squeeze.limit);
+    uint32_t rounds = planner->options->keep_order ? 0 : planner_passes(planner, 0, MOST_VARIANTS);
+    bool goes_on = descent->smallest > least;
+    Draft draft = *lowest(descent);
+    for (uint32_t round = 0; round < rounds && budget.left > 0 && goes_on; round++) {
+        load_raise(&squeeze.limit, &planner_lean(planner)->peak);
+        if (round > 0 && !find_another_within(planner, squeeze, &budget, &draft)) {
+            continue;
+        }
+        Offer variant = {&draft.schedule, round == 0 ? REUSE_IN_ORDER : REUSE_IN_TIME,
+                         .pack_steps = squeeze.steps / 2};
+        Verdict verdict = offer(planner, variant);
+        note_verdict(descent, verdict, &budget);
+        if (verdict.size <= least && verdict.time <= squeeze.goal) {
+            goes_on = verdict.time > lowest(descent)->schedule.makespan;
+            squeeze.goal = verdict.time - goes_on;
+        }
+    }
+}
+
 /* Places the lowest draft, then any others from `first` on that could come out smaller than what it
  * has. Returns whether a plan that is fast enough fits. */
 static bool offer_drafts(Descent *descent, uint32_t first) {
     Planner *planner = descent->planner;
     uint32_t offers = planner_passes(planner, 1, MOST_OFFERS);
     Budget budget = {planner->steps / 4};
-    Bytes smallest = UNLIMITED;
+    descent->smallest = UNLIMITED;
     for (uint32_t left = descent->drafts.count; left-- > first && offers > 0;) {
         const Draft *draft = &descent->drafts.items[left];
-        if (load_total(&draft->peak) >= smallest ||
-            draft->schedule.makespan > time_allowed(descent->fastest)) {
-            continue;
-        }
-        Verdict verdict = offer_draft(descent, draft, budget.left / 2);
-        budget_spend(&budget, verdict.steps);
-        offers--;
-        if (verdict.time <= time_allowed(descent->fastest) ||
-            planner->options->mode == MODE_LEVELS) {
-            smallest = verdict.fits ? min_u64(smallest, verdict.size) : smallest;
+        if (load_total(&draft->peak) < descent->smallest &&
+            draft->schedule.makespan <= time_allowed(descent->fastest)) {
+            note_verdict(descent, offer_draft(descent, draft, budget.left / 2), &budget);
+            offers--;
         }
     }
-    return smallest != UNLIMITED;
+    uint64_t unspent = planner->steps / 2 - min_u64(planner->steps / 2, descent->steps_spent);
+    offer_variants(descent, (Budget){budget.left + unspent / 2});
+    return descent->smallest != UNLIMITED;
 }
 
 /* The live bytes fitted but their packing did not: lets the addresses add waits, and asks for an

@@ -6,6 +6,7 @@
 #include "plan/order/insertion.h"
 #include "plan/order/repair.h"
 #include "plan/order/replay.h"
+#include "plan/order/seeds.h"
 #include "plan/order/time_bound.h"
 
 static void keep_faster(Schedule *best, Schedule other) {
@@ -135,4 +136,23 @@ Draft find_fastest_within(Planner *planner, Squeeze squeeze, uint64_t *steps_spe
     Draft draft = finish_draft(planner, best);
     region_free(scratch);
     return draft;
+}
+
+bool find_another_within(Planner *planner, Squeeze squeeze, Budget *budget, Draft *draft) {
+    const Net *net = &planner->net;
+    Region *scratch = region_new();
+    Budget share = budget_split(budget, squeeze.steps);
+    MemoryGuard guard = {&planner->accounts, squeeze.limit, planner_lean(planner)->order};
+    const TaskId *preference =
+        order_on_demand(scratch, net, &planner->accounts, &(Random){planner->seed++});
+    Schedule found = dispatch(scratch, net, preference, &guard);
+    Annealing annealing = {net, &planner->accounts, squeeze.limit, squeeze.goal, planner->seed++};
+    anneal(&annealing, &found, &share);
+    budget->left += share.left;
+    bool is_fast_enough = found.makespan <= squeeze.goal;
+    if (is_fast_enough) {
+        *draft = finish_draft(planner, found);
+    }
+    region_free(scratch);
+    return is_fast_enough;
 }

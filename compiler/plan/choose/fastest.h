@@ -23,4 +23,8 @@ typedef struct {
 /* Adds what it spent to `steps_spent`. */
 Draft find_fastest_within(Planner *planner, Squeeze squeeze, uint64_t *steps_spent);
 
+/* The same from a random start, for when a schedule packs badly. It ignores the guide, and is false
+ * if it does not reach the goal. */
+bool find_another_within(Planner *planner, Squeeze squeeze, Budget *budget, Draft *draft);
+
 #endif

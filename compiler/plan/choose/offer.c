@@ -6,6 +6,7 @@
 #include "plan/deadline/deadline.h"
 #include "plan/finish.h"
 #include "plan/order/schedule.h"
+#include "plan/place/keep.h"
 #include "plan/place/loosen.h"
 
 Candidate *candidate_new(const Planner *planner, const Schedule *schedule) {
@@ -18,6 +19,14 @@ Candidate *candidate_new(const Planner *planner, const Schedule *schedule) {
                              .time = UNLIMITED};
     schedule_number_parts(&candidate->schedule, &planner->net);
     return candidate;
+}
+
+PlaceRequest candidate_request(const Planner *planner, const Candidate *candidate, uint64_t steps) {
+    return (PlaceRequest){.flow = planner->flow,
+                          .lifetimes = &candidate->lifetimes,
+                          .overwrites = candidate->overwrites,
+                          .capacities = planner->capacities,
+                          .budget = steps};
 }
 
 void candidate_finish(Candidate *candidate, const Options *options) {
@@ -52,12 +61,8 @@ static bool may_gain_apart(const Planner *planner, const Layout *layout) {
 }
 
 static void place_candidate(const Planner *planner, Candidate *candidate, const Offer *offer) {
-    PlaceRequest request = {.flow = planner->flow,
-                            .lifetimes = &candidate->lifetimes,
-                            .overwrites = planner->overwrites,
-                            .capacities = planner->capacities,
-                            .packs_freely = offer->packs_freely,
-                            .budget = offer->pack_steps};
+    PlaceRequest request = candidate_request(planner, candidate, offer->pack_steps);
+    request.packs_freely = offer->packs_freely;
     Layout tied = candidate->layout = place(candidate->region, &request);
     if (!may_gain_apart(planner, &tied)) {
         return;
@@ -83,17 +88,38 @@ static void raise_bounds(Planner *planner, const Layout *layout, Reuse reuse) {
     }
 }
 
-/* Reused bytes have added edges that the lanes were not chosen for. */
+/* Takes over a changed copy's plan, or frees it. */
+static void adopt_if(bool is_better, Candidate *candidate, const Candidate *changed) {
+    plan_free(is_better ? candidate->plan : changed->plan);
+    *candidate = is_better ? *changed : *candidate;
+}
+
+/* Reused bytes have added edges that the lanes were not chosen for. The edges guard only the bytes
+ * that ops touch, so in a new order a few values may overlap, and have to move. */
 static void try_new_lanes(const Planner *planner, Candidate *candidate) {
-    if (planner->options->keep_order || !candidate->plan || planner->options->mode == MODE_LEVELS ||
+    if (planner->options->keep_order || planner->options->mode == MODE_LEVELS ||
         (planner->net.has_priorities && !candidate->breaks_priorities) ||
         candidate->plan->makespan <= candidate->schedule.makespan) {
         return;
     }
-    if (reassign(&candidate->schedule, planner->flow, candidate->plan, planner->steps / 64)) {
-        schedule_number_parts(&candidate->schedule, &planner->net);
-        candidate->is_reassigned = true;
-        candidate_finish(candidate, planner->options);
+    Region *region = candidate->region;
+    Candidate faster = *candidate;
+    faster.plan = NULL;
+    faster.is_reassigned = true;
+    faster.schedule = schedule_new(region, &planner->net);
+    if (!reassign(&faster.schedule, planner->flow, candidate->plan, planner->steps / 64)) {
+        return;
+    }
+    schedule_number_parts(&faster.schedule, &planner->net);
+    faster.lifetimes =
+        lifetimes_of_schedule(region, planner->flow, &faster.schedule, REUSE_IN_ORDER);
+    PlaceRequest request = candidate_request(planner, &faster, 0);
+    faster.layout =
+        place_keeping(region, &request, (Keeping){.origins = candidate->layout.origins});
+    if (faster.layout.excess == 0 && faster.layout.size <= candidate->layout.size) {
+        candidate_finish(&faster, planner->options);
+        adopt_if(faster.time < candidate->time && first_late_op(faster.plan) == NO_ID, candidate,
+                 &faster);
     }
 }
 
@@ -120,18 +146,13 @@ void candidate_loosen(const Planner *planner, Candidate *candidate) {
     }
     Region *scratch = region_new();
     Ancestry ancestry = ancestry_new(scratch, &planner->net);
-    PlaceRequest request = {.flow = planner->flow,
-                            .lifetimes = &candidate->lifetimes,
-                            .overwrites = candidate->overwrites,
-                            .capacities = planner->capacities,
-                            .budget = planner->steps / 8};
+    PlaceRequest request = candidate_request(planner, candidate, planner->steps / 8);
     Candidate looser = *candidate;
     looser.plan = NULL;
     if (ancestry.words > 0 && loosen(candidate->region, &request, &ancestry, &looser.layout)) {
         candidate_finish(&looser, planner->options);
-        bool is_no_worse = looser.time <= candidate->time && first_late_op(looser.plan) == NO_ID;
-        plan_free(is_no_worse ? candidate->plan : looser.plan);
-        *candidate = is_no_worse ? looser : *candidate;
+        adopt_if(looser.time <= candidate->time && first_late_op(looser.plan) == NO_ID, candidate,
+                 &looser);
     }
     region_free(scratch);
 }

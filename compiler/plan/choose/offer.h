@@ -25,6 +25,9 @@ Verdict offer(Planner *planner, Offer offer);
 /* A candidate with a copy of the schedule, but no lifetimes or layout yet. */
 Candidate *candidate_new(const Planner *planner, const Schedule *schedule);
 
+/* For placing a candidate that has its lifetimes. */
+PlaceRequest candidate_request(const Planner *planner, const Candidate *candidate, uint64_t steps);
+
 /* Gives a candidate whose layout fits its plan and its time. */
 void candidate_finish(Candidate *candidate, const Options *options);
 

@@ -77,6 +77,19 @@ Load planner_floor(const Planner *planner) {
     return floor;
 }
 
+/* Memory that no order changes counts as well: pins, and pools that hold only state. */
+Bytes planner_least_size(const Planner *planner, Load peak) {
+    Load floor = planner_floor(planner);
+    load_raise(&peak, &floor);
+    Bytes size = load_total(&peak);
+    for (PoolId pool = 0; pool < planner->flow->graph->pools.count; pool++) {
+        if (planner->accounts.of_pool[pool] == NO_ID) {
+            size += align_up(planner->bounds[pool].size, planner->accounts.granules[pool]);
+        }
+    }
+    return size;
+}
+
 /* The last account may be shared, so it proves nothing about one pool. */
 static void raise_bounds(Planner *planner) {
     for (PoolId pool = 0; pool < planner->flow->graph->pools.count; pool++) {

@@ -48,6 +48,9 @@ const LeanOrder *planner_leanest(Planner *planner);
 /* The pools' lower bounds as the accounts see them. */
 Load planner_floor(const Planner *planner);
 
+/* The least that all pools together can be, rounded as the accounts round, with this peak. */
+Bytes planner_least_size(const Planner *planner, Load peak);
+
 /* True when a lower bound is above a capacity. */
 bool planner_cannot_fit(const Planner *planner);
 

@@ -90,11 +90,8 @@ static Candidate *try_keeping(const Follower *follower, const Schedule *schedule
     Candidate *candidate = candidate_new(planner, schedule);
     candidate->lifetimes = lifetimes_of_schedule(candidate->region, planner->flow,
                                                  &candidate->schedule, REUSE_IN_ORDER);
-    PlaceRequest request = {.flow = planner->flow,
-                            .lifetimes = &candidate->lifetimes,
-                            .overwrites = planner->overwrites,
-                            .capacities = follower->ceilings,
-                            .budget = planner->steps / 64};
+    PlaceRequest request = candidate_request(planner, candidate, planner->steps / 64);
+    request.capacities = follower->ceilings;
     candidate->layout = place_keeping(candidate->region, &request, keeping);
     if (candidate->layout.excess == 0) {
         candidate_finish(candidate, planner->options);

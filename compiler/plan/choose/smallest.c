@@ -30,18 +30,10 @@ static void offer_order(Contest *contest, const TaskId *order, uint64_t pack_ste
     region_free(scratch);
 }
 
-/* Memory that no order changes counts as well: pins, and pools that hold only state. */
 static bool is_settled(const Contest *contest) {
     const Planner *planner = contest->planner;
-    Load least = planner_floor(planner);
-    load_raise(&least, &planner->lean.peak);
-    Bytes size = load_total(&least);
-    for (PoolId pool = 0; pool < planner->flow->graph->pools.count; pool++) {
-        if (planner->accounts.of_pool[pool] == NO_ID) {
-            size += align_up(planner->bounds[pool].size, planner->accounts.granules[pool]);
-        }
-    }
-    return contest->best.size <= size && (contest->best.fits || planner_cannot_fit(planner));
+    return contest->best.size <= planner_least_size(planner, planner->lean.peak) &&
+           (contest->best.fits || planner_cannot_fit(planner));
 }
 
 /* Another order with the least peak, or at times with a higher one that may yet pack lower. */

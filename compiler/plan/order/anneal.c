@@ -12,6 +12,7 @@ enum {
     LOOKAHEAD = 6, /* tasks from which a trial that chooses for itself takes the next */
     FREE_RUN = 8,  /* places past the shift for which it does so */
     LEAST_SWEEPS = 2,
+    SWEEP_STEPS = 100, /* roughly, for each task */
 };
 
 /* The mean delay that is let by at first, as a share of a task's mean cycles. */
@@ -227,7 +228,8 @@ static Cycles sweep(Annealer *annealer, const Annealing *annealing) {
 void anneal(const Annealing *annealing, Schedule *best, Budget *budget) {
     const Net *net = annealing->net;
     uint64_t steps = budget->left;
-    if (best->makespan <= annealing->goal || steps < (uint64_t)LEAST_SWEEPS * 100 * net->count) {
+    if (best->makespan <= annealing->goal ||
+        steps < (uint64_t)LEAST_SWEEPS * SWEEP_STEPS * net->count) {
         return;
     }
     Region *scratch = region_new();

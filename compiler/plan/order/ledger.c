@@ -70,6 +70,15 @@ Bytes *find_granules(Region *region, const Flow *flow) {
     return granules;
 }
 
+/* Pinned scratch may lie over its op's other operands, which are counted already. */
+static Bytes own_bytes(const Flow *flow, ValueId id) {
+    const Value *value = &flow->values.items[id];
+    bool may_overlap = flow->groups.items[value->group].pinned && value->user_count == 1 &&
+                       flow->graph->buffers.items[value->buffer].role == ROLE_SCRATCH;
+    return may_overlap ? pinned_bytes_apart(flow, flow->users.items[value->first_user], id, NO_ID)
+                       : value->size;
+}
+
 Accounts accounts_new(Region *region, const Flow *flow, const PoolId *pools,
                       OverwriteVec overwrites) {
     const Bytes *granules = find_granules(region, flow);
@@ -83,7 +92,7 @@ Accounts accounts_new(Region *region, const Flow *flow, const PoolId *pools,
             (value->user_count == 0 && !value->to_end)) {
             continue;
         }
-        entries[id] = (Entry){.size = align_up(value->size, granules[pool]),
+        entries[id] = (Entry){.size = align_up(own_bytes(flow, id), granules[pool]),
                               .started = value->from_start,
                               .unended = value->user_count + value->to_end,
                               .account = accounts.of_pool[pool]};

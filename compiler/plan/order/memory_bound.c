@@ -12,7 +12,7 @@ typedef struct {
     const Bytes *granules;
     Ancestry ancestry;
     Tally *tallies; /* by task */
-    Tally always;
+    Tally always, at_start, at_end;
     TaskId pivot; /* of a graph too large for `ancestry`: the one task that is looked at closely */
     const bool *up_to_pivot, *from_pivot; /* by task */
 } Counter;
@@ -147,36 +147,53 @@ static void raise_bound(PoolBound *bound, Tally tally) {
     bound->size = max_u64(bound->size, tally.load - min_u64(tally.load, tally.padding));
 }
 
+/* Pins that overlap can be counted only where one task uses them. */
+static void count_overlapping_pin(Counter *counter, ValueId id) {
+    const Flow *flow = counter->net->flow;
+    const Value *value = &flow->values.items[id];
+    for (uint32_t i = 0; !value->solid && i < value->user_count; i++) {
+        TaskId user = flow->users.items[value->first_user + i];
+        counter->tallies[user].load += pinned_bytes_apart(flow, user, id, id);
+    }
+}
+
+static void count_group(Counter *counter, const Group *group, Bytes granule, bool pins_apart,
+                        PoolBound *bound) {
+    for (ValueId id = group->first_value; id < group->first_value + group->value_count; id++) {
+        const Value *value = &counter->net->flow->values.items[id];
+        Bytes load = align_up(value->size, granule);
+        Tally tally = {load, load - value->size};
+        bound->padding = max_u64(bound->padding, tally.padding);
+        if (group->pinned && !pins_apart) {
+            count_overlapping_pin(counter, id);
+        } else {
+            count_value(counter, value, tally);
+            add_tally(&counter->at_start, value->from_start ? tally : (Tally){0});
+            add_tally(&counter->at_end, value->to_end ? tally : (Tally){0});
+        }
+    }
+}
+
 /* `groups` are those that can be in no other pool. */
 static void bound_pool(Counter *counter, PoolId pool, IdVec groups, OverwriteVec overwrites,
                        PoolBound *bound) {
     const Flow *flow = counter->net->flow;
     bool pins_apart = add_pins(flow, groups, counter->granules[pool], bound);
     bound->is_exact &= pins_apart;
-    Tally at_start = {0};
-    Tally at_end = {0};
+    counter->always = counter->at_start = counter->at_end = (Tally){0};
     for (uint32_t i = 0; i < groups.count; i++) {
-        const Group *group = &flow->groups.items[groups.items[i]];
         bound->size = max_u64(bound->size, group_extent(flow, groups.items[i]));
-        for (uint32_t at = 0; (pins_apart || !group->pinned) && at < group->value_count; at++) {
-            const Value *value = &flow->values.items[group->first_value + at];
-            Bytes load = align_up(value->size, counter->granules[pool]);
-            Tally tally = {load, load - value->size};
-            bound->padding = max_u64(bound->padding, tally.padding);
-            count_value(counter, value, tally);
-            add_tally(&at_start, value->from_start ? tally : (Tally){0});
-            add_tally(&at_end, value->to_end ? tally : (Tally){0});
-        }
+        count_group(counter, &flow->groups.items[groups.items[i]], counter->granules[pool],
+                    pins_apart, bound);
     }
     credit_overwrites(counter, pool, overwrites, bound);
-    raise_bound(bound, at_start);
-    raise_bound(bound, at_end);
+    raise_bound(bound, counter->at_start);
+    raise_bound(bound, counter->at_end);
     for (TaskId task = 0; task < counter->net->count; task++) {
         add_tally(&counter->tallies[task], counter->always);
         raise_bound(bound, counter->tallies[task]);
         counter->tallies[task] = (Tally){0};
     }
-    counter->always = (Tally){0};
 }
 
 static IdVec *list_confined_groups(Region *region, const Flow *flow, PoolBound *bounds) {

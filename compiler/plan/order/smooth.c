@@ -5,7 +5,12 @@
 #include "base/progress.h"
 #include "plan/order/shift.h"
 
-enum { LONGEST_SHIFT = 128, LEAST_SWEEPS = 4, FIRST_HEAT = 4 };
+enum {
+    LONGEST_SHIFT = 128,
+    LEAST_SWEEPS = 4,
+    SWEEP_STEPS = 20, /* roughly, for each unit of the net's size */
+    FIRST_HEAT = 4,
+};
 
 typedef struct {
     const Net *net;
@@ -100,7 +105,7 @@ static double set_scale(Smoother *smoother, const Load *peak, const Load *limit)
 
 void order_smooth(const Net *net, const Accounts *accounts, TaskId *order, Load limit,
                   uint64_t steps, uint64_t seed) {
-    if (steps < LEAST_SWEEPS * 20 * net_size(net)) {
+    if (steps < net_size(net) * LEAST_SWEEPS * SWEEP_STEPS) {
         return;
     }
     Region *scratch = region_new();
