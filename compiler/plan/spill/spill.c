@@ -14,9 +14,10 @@
 enum {
     STEPS_PER_NODE_SQUARED = 80, /* a small graph has little to try */
     BASE_STEPS = 24000000,
-    STEPS_PER_NODE = 900,
+    STEPS_PER_NODE = 700,
     RECIPE_TRIES = 2000,
     RECIPE_OVERHEAD = 100, /* in nodes */
+    USUAL_USES = 2,        /* of a node; with more, each step takes longer */
     EFFORT_FACTOR = 20,
     DEFAULT_EXTRA_TRAFFIC_DIVISOR = 10,
 };
@@ -26,9 +27,10 @@ static uint64_t step_budget(const Problem *problem) {
     uint64_t nodes = problem->nodes.count;
     uint64_t steps = min_u64(BASE_STEPS, STEPS_PER_NODE_SQUARED * nodes * nodes);
     steps += STEPS_PER_NODE * nodes;
+    double weight = (double)(nodes + problem->uses.count) / (double)((1 + USUAL_USES) * nodes + 1);
+    steps = weight > 1 ? (uint64_t)((double)steps / weight) : steps;
     Effort effort = problem->options->effort;
-    return effort == EFFORT_MAX
-               ? steps + (EFFORT_FACTOR - 1) * min_u64(steps, 2 * (uint64_t)BASE_STEPS)
+    return effort == EFFORT_MAX    ? steps + (EFFORT_FACTOR - 1) * min_u64(steps, BASE_STEPS)
            : effort == EFFORT_FAST ? steps / EFFORT_FACTOR + 64 * nodes
                                    : steps;
 }
@@ -62,7 +64,7 @@ static void seek(Seeker *seeker, Cookbook *cookbook, const SpillBounds *bounds) 
                   : wants_time ? least + least / DEFAULT_EXTRA_TRAFFIC_DIVISOR
                                : least;
     uint64_t unspent = steps - min_u64(steps, seeker->window->steps);
-    steps = wants_time ? steps + unspent / 2 : unspent / 2;
+    steps = wants_time ? steps + unspent / 3 : unspent / 2;
     pursue(seeker, cookbook, (Goal){OBJECTIVE_TIME, limit, limit, bounds->cycles}, steps);
 }
 
