@@ -15,7 +15,7 @@
 #define FAULT 0
 #endif
 #ifndef WORKERS
-#define WORKERS 2
+#define WORKERS 2 /* or 3 */
 #endif
 #ifndef RUNS
 #define RUNS 2
@@ -30,22 +30,27 @@ bit dismissed, offered, started, ending;
 bit is_private = 1; /* the caller has the run's state to itself */
 byte turn, arrived;
 
+inline wake_if_asleep(worker, kind) {
+    if
+    :: asleep[worker] == kind -> latch[worker] = 1
+    :: else
+    fi
+}
+
 inline notify(kind) {
     if
     :: has_sleepers[kind - 1] ->
 #if FAULT != LOWERED_LAST
         has_sleepers[kind - 1] = 0;
 #endif
-        for (other : 0 .. WORKERS - 1) {
-            if
-            :: asleep[other] == kind -> latch[other] = 1
-            :: else
-            fi
-        }
+        wake_if_asleep(0, kind);
+        wake_if_asleep(1, kind);
+#if WORKERS == 3
+        wake_if_asleep(2, kind);
+#endif
 #if FAULT == LOWERED_LAST
         has_sleepers[kind - 1] = 0;
 #endif
-        other = 0
     :: else
     fi
 }
@@ -100,7 +105,7 @@ inline work() {
 }
 
 active proctype caller() {
-    byte self = 0, other, round, helper;
+    byte self = 0, round, helper;
     for (round : 1 .. RUNS) {
         arrived = 0;
         is_private = 0;
@@ -123,7 +128,7 @@ active proctype caller() {
 }
 
 active [WORKERS - 1] proctype helpers() {
-    byte self = _pid, other, seen;
+    byte self = _pid, seen;
     do
     :: seen = turn;
         if
@@ -138,10 +143,7 @@ active [WORKERS - 1] proctype helpers() {
             :: else
             fi;
             inside[self] = 0;
-            if
-            :: asleep[0] == IN_RUN -> latch[0] = 1
-            :: else
-            fi
+            wake_if_asleep(0, IN_RUN)
         :: else
         fi;
         wait_while(BETWEEN_RUNS, turn == seen)
@@ -149,7 +151,6 @@ active [WORKERS - 1] proctype helpers() {
 }
 
 active proctype interrupt() {
-    byte other;
 end:
     do
     :: atomic { started -> started = 0 }
