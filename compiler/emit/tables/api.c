@@ -47,7 +47,8 @@ static void print_pool_of(const Tables *tables, FILE *out) {
                  "#ifdef @_EXTERNAL_POOLS\n");
     for (PoolId pool = 0; pool < tables->graph->pools.count; pool++) {
         if (tables->plan->pools[pool].size == 0) {
-            tables_print(tables, out, "    if (pool == %s) return $_control_of(instance);\n",
+            tables_print(tables, out,
+                         "    if (pool == %s) {\n        return $_control_of(instance);\n    }\n",
                          tables->bases.items[pool].id);
         }
     }
@@ -56,8 +57,8 @@ static void print_pool_of(const Tables *tables, FILE *out) {
         "    return pool < @_POOLS ? $_control_of(instance)->pools[pool] : NULL;\n#else\n");
     for (PoolId pool = 0; pool < tables->graph->pools.count; pool++) {
         const Base *base = &tables->bases.items[pool];
-        fprintf(out, "    if (pool == %s) return instance ? instance->%s : %s;\n", base->id,
-                base->member, base->memory);
+        fprintf(out, "    if (pool == %s) {\n        return instance ? instance->%s : %s;\n    }\n",
+                base->id, base->member, base->memory);
     }
     fputs("    return NULL;\n#endif\n}\n", out);
 }
@@ -153,10 +154,10 @@ static void print_set_pool(const Tables *tables, const char *first_use, FILE *ou
                  first_use);
     for (PoolId pool = 0; pool < tables->graph->pools.count; pool++) {
         const Base *base = &tables->bases.items[pool];
-        fprintf(
-            out,
-            "    if (pool == %s) refusal = schedc_check_pool(memory, size, %s_SIZE, %s_ALIGN);\n",
-            base->id, base->macro, base->macro);
+        fprintf(out,
+                "    if (pool == %s) {\n"
+                "        refusal = schedc_check_pool(memory, size, %s_SIZE, %s_ALIGN);\n    }\n",
+                base->id, base->macro, base->macro);
     }
     tables_print(tables, out,
                  "    if (!refusal) {\n"

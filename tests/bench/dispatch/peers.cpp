@@ -21,9 +21,9 @@ namespace {
 constexpr int THREADS = 2;
 
 struct Node {
-    std::vector<size_t> successors;
-    int predecessors = 0;
     alignas(64) std::atomic<int> arrived{0};
+    int predecessors = 0;
+    std::vector<size_t> successors;
 };
 
 using Graph = std::vector<Node>;
