@@ -50,7 +50,7 @@ static Term allocate(Walker *walker, const Code *code, const Term *arguments) {
     } else if (walker->call_depth > 1) {
         give_up(walker, code, "allocates inside a function that it calls");
     }
-    Handle block = {walker->is_main ? MEMORY_WORKSPACE : MEMORY_PRIVATE, "",
+    Handle block = {walker->is_main ? MEMORY_WORKSPACE : MEMORY_STACK, "",
                     .origin = align_up(stack_top(walker), STACK_ALIGN), .size = (Bytes)size.most};
     HandleId handle = add_handle(walker, block);
     VEC_PUSH(walker->region, &walker->allocations, handle);

@@ -34,8 +34,11 @@ static void read_tensor(Argument *argument, const Node *node, Diag *diag) {
 }
 
 static void read_tensors(Call *call, const Node *list, Diag *diag) {
+    if (!list) {
+        return;
+    }
     uint32_t count = field_list(diag, list), wanted = count_arguments(call, is_tensor);
-    if (list && list->kind == NODE_LIST && count != wanted) {
+    if (list->kind == NODE_LIST && count != wanted) {
         diag_error(diag, node_position(list),
                    "'%s' takes %u tensors, constants and pools aside, not %u", call->kernel->name,
                    wanted, count);
@@ -49,7 +52,7 @@ static void read_tensors(Call *call, const Node *list, Diag *diag) {
 
 static void read_scratch(Model *model, Call *call, const Node *list, Diag *diag) {
     static const Shape RANGE = {"a scratch range", 2, {"offset", "size"}};
-    for (uint32_t i = 0, count = field_list(diag, list); i < count; i++) {
+    for (uint32_t i = 0, count = field_list(diag, list); list && i < count; i++) {
         const Node *node = &list->items[i];
         Bytes offset, size;
         if (field_object(diag, node, &RANGE) &&

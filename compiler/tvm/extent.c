@@ -11,16 +11,28 @@ static uint32_t outermost_of(LoopSet loops) {
     return (uint32_t)__builtin_ctz(loops);
 }
 
+/* True when, with the counters as they are, the site runs and its address depends on no data. */
+static bool is_settled(const Pattern *pattern) {
+    for (uint32_t i = 0; i < pattern->piece_count; i++) {
+        if (!range_is_point(formula_range(pattern->pieces[i].formula, pattern->counters))) {
+            return false;
+        }
+    }
+    return pattern->site->is_certain && range_is_true(pattern_truth(pattern));
+}
+
 /* Tries the tangled counters from both ends inwards, which finds the extremes early, so that most
  * of the rest is pruned. Once the budget is spent, whole ranges are taken. */
-static void widen(Pattern *pattern, LoopSet untried, Range *extent, int64_t *budget) {
+static void widen(Pattern *pattern, LoopSet untried, Extent *extent, int64_t *budget) {
     Range bytes = pattern_bytes(pattern);
-    if (range_holds(*extent, bytes) || range_is_false(pattern_truth(pattern))) {
+    if (range_holds(extent->possible, bytes) || range_is_false(pattern_truth(pattern))) {
         return;
     }
     Range *counter = untried ? &pattern->counters[outermost_of(untried)] : NULL;
     if (!counter || (*budget -= counter->most) < 0) {
-        *extent = range_join(*extent, bytes);
+        extent->possible = range_join(extent->possible, bytes);
+        extent->certain =
+            is_settled(pattern) ? range_join(extent->certain, bytes) : extent->certain;
         return;
     }
     Range whole = *counter;
@@ -31,8 +43,8 @@ static void widen(Pattern *pattern, LoopSet untried, Range *extent, int64_t *bud
     *counter = whole;
 }
 
-Range sites_extent(Sites sites) {
-    Range extent = NO_VALUES;
+Extent sites_extent(Sites sites) {
+    Extent extent = {NO_VALUES, NO_VALUES};
     int64_t budget = EXTENT_BUDGET;
     for (uint32_t i = 0; i < sites.count; i++) {
         Pattern pattern = pattern_of(sites.items[i]);
@@ -84,12 +96,7 @@ static void paint_site(Canvas *canvas, Pattern *pattern, const Lattice *lattice,
         *counter = whole;
         return;
     }
-    for (uint32_t i = 0; i < pattern->piece_count; i++) {
-        if (!range_is_point(formula_range(pattern->pieces[i].formula, pattern->counters))) {
-            return;
-        }
-    }
-    if (range_is_true(pattern_truth(pattern))) {
+    if (is_settled(pattern)) {
         paint_lattice(canvas, lattice, lattice->dimension_count, pattern_bytes(pattern).least);
     }
 }
@@ -194,7 +201,7 @@ bool sites_read_only_their_writes(Sites sites) {
     for (uint32_t i = 0; i < sites.count; i++) {
         if (!sites.items[i]->is_write && !is_covered(sites, i)) {
             /* The last hope: earlier loop nests have written everything. */
-            return sites_write_all(finished_before(sites, i), sites_extent(sites));
+            return sites_write_all(finished_before(sites, i), sites_extent(sites).possible);
         }
     }
     return true;

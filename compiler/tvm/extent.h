@@ -9,8 +9,13 @@ typedef struct {
     uint32_t count;
 } Sites;
 
-/* From the first byte that they may touch to the last, or NO_VALUES. */
-Range sites_extent(Sites sites);
+/* From the first byte to the last, or NO_VALUES. */
+typedef struct {
+    Range possible;
+    Range certain; /* both ends are touched, whatever the data */
+} Extent;
+
+Extent sites_extent(Sites sites);
 
 /* True when they surely write every byte of the extent. */
 bool sites_write_all(Sites sites, Range extent);

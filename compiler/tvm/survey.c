@@ -1,5 +1,6 @@
 /* Walks main for its calls, then each kernel for what it does with its arguments. */
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/arith.h"
@@ -113,8 +114,7 @@ static bool has_site(Sites sites, bool is_write) {
     return false;
 }
 
-/* A program that leaves its memory is wrong already, so an extent is cut to what is known of that.
- */
+/* Where data decides an index, the kernel is taken to stay inside its allocation. */
 static Range bound(Survey *survey, const Handle *handle, Sites sites, Range extent) {
     int64_t origin = (int64_t)handle->origin;
     if (handle->size != UNLIMITED) {
@@ -165,12 +165,29 @@ static void survey_constants(Survey *survey, const Handle *handle, Sites sites, 
     }
 }
 
+/* Some of TVM's schedules do. Their results then depend on what lies beside the block. */
+static void check_overrun(Survey *survey, const Handle *handle, Sites sites, Range touched) {
+    Range block = {(int64_t)handle->origin, (int64_t)(handle->origin + handle->size) - 1};
+    if (handle->kind != MEMORY_CONSTANT && handle->size != UNLIMITED && !range_is_empty(touched) &&
+        !range_holds(block, touched)) {
+        note_trouble(
+            survey, sites.items[sites.count - 1]->position,
+            region_printf(
+                survey->region,
+                "reaches outside the %" PRIu64
+                " bytes allocated for '%s', so its result may depend on how memory is laid out",
+                handle->size, handle->name ? handle->name : "a block"));
+    }
+}
+
 static void survey_handle(Survey *survey, HandleId id, Sites sites) {
     Call *call = survey->call;
     const Handle *handle = &survey->trace.handles.items[id];
-    Range extent = sites_extent(sites);
-    extent = range_is_empty(extent) ? extent : bound(survey, handle, sites, extent);
-    if (range_is_empty(extent)) {
+    Extent found = sites_extent(sites);
+    check_overrun(survey, handle, sites, found.certain);
+    Range extent = range_is_empty(found.possible) ? found.possible
+                                                  : bound(survey, handle, sites, found.possible);
+    if (range_is_empty(extent) || handle->kind == MEMORY_STACK) {
         return;
     }
     if (handle->kind == MEMORY_CONSTANT) {

@@ -14,7 +14,8 @@ typedef enum {
     MEMORY_CALLER,    /* an input or an output */
     MEMORY_WORKSPACE, /* the static planner's pool, or the stack that stands in for it */
     MEMORY_CONSTANT,
-    MEMORY_PRIVATE, /* a kernel's locals and its own allocations */
+    MEMORY_STACK,   /* a block that a kernel allocates */
+    MEMORY_PRIVATE, /* its locals */
     MEMORY_STATIC,  /* a variable that outlives the call */
 } MemoryKind;
 

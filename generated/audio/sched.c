@@ -195,7 +195,9 @@ static void *audio_pool_of(audio_instance *instance, uint32_t pool) {
 #ifdef AUDIO_EXTERNAL_POOLS
     return pool < AUDIO_POOLS ? audio_control_of(instance)->pools[pool] : NULL;
 #else
-    if (pool == audio_pool_arena) return instance ? instance->pool_arena : audio_memory_arena;
+    if (pool == audio_pool_arena) {
+        return instance ? instance->pool_arena : audio_memory_arena;
+    }
     return NULL;
 #endif
 }
@@ -251,7 +253,9 @@ void *audio_address(audio_instance *instance, uint32_t pool, size_t offset) {
 #ifdef AUDIO_EXTERNAL_POOLS
 int32_t audio_set_pool(audio_instance *instance, uint32_t pool, void *memory, size_t size) {
     int32_t refusal = SCHEDC_ERROR_POOL;
-    if (pool == audio_pool_arena) refusal = schedc_check_pool(memory, size, AUDIO_ARENA_SIZE, AUDIO_ARENA_ALIGN);
+    if (pool == audio_pool_arena) {
+        refusal = schedc_check_pool(memory, size, AUDIO_ARENA_SIZE, AUDIO_ARENA_ALIGN);
+    }
     if (!refusal) {
         audio_control_of(instance)->pools[pool] = memory;
         audio_clear_state(instance, pool);

@@ -139,7 +139,7 @@ static void conv2d_pe(int32_t tile, int32_t pe0, int32_t pe1, const int8_t *rest
 #ifdef conv2d_nest_vector_bytes
     (void)conv2d_nest_step;
     for (ptrdiff_t at_r = 0; at_r < box.on_r.count; at_r += 1) {
-        for (ptrdiff_t at_c = 0; at_c < box.on_c.count; at_c += 2 * conv2d_nest_width) {
+        for (ptrdiff_t at_c = 0; at_c < box.on_c.count; at_c += 2 * (ptrdiff_t)conv2d_nest_width) {
             for (ptrdiff_t at_o = 0; at_o < 4; at_o += 4) {
                 conv2d_nest_lanes sum0 = *(conv2d_nest_lanes *)&buf_result[192 * at_o + 32 * at_r + at_c];
                 conv2d_nest_lanes sum1 = *(conv2d_nest_lanes *)&buf_result[192 * at_o + 32 * at_r + at_c + conv2d_nest_width];
@@ -424,7 +424,9 @@ static void *conv2d_pool_of(conv2d_instance *instance, uint32_t pool) {
 #ifdef CONV2D_EXTERNAL_POOLS
     return pool < CONV2D_POOLS ? conv2d_control_of(instance)->pools[pool] : NULL;
 #else
-    if (pool == conv2d_pool_arena) return instance ? instance->pool_arena : conv2d_memory_arena;
+    if (pool == conv2d_pool_arena) {
+        return instance ? instance->pool_arena : conv2d_memory_arena;
+    }
     return NULL;
 #endif
 }
@@ -470,7 +472,9 @@ void *conv2d_address(conv2d_instance *instance, uint32_t pool, size_t offset) {
 #ifdef CONV2D_EXTERNAL_POOLS
 int32_t conv2d_set_pool(conv2d_instance *instance, uint32_t pool, void *memory, size_t size) {
     int32_t refusal = SCHEDC_ERROR_POOL;
-    if (pool == conv2d_pool_arena) refusal = schedc_check_pool(memory, size, CONV2D_ARENA_SIZE, CONV2D_ARENA_ALIGN);
+    if (pool == conv2d_pool_arena) {
+        refusal = schedc_check_pool(memory, size, CONV2D_ARENA_SIZE, CONV2D_ARENA_ALIGN);
+    }
     if (!refusal) {
         conv2d_control_of(instance)->pools[pool] = memory;
         conv2d_clear_state(instance, pool);

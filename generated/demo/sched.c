@@ -158,7 +158,9 @@ static void *demo_pool_of(demo_instance *instance, uint32_t pool) {
 #ifdef DEMO_EXTERNAL_POOLS
     return pool < DEMO_POOLS ? demo_control_of(instance)->pools[pool] : NULL;
 #else
-    if (pool == demo_pool_arena) return instance ? instance->pool_arena : demo_memory_arena;
+    if (pool == demo_pool_arena) {
+        return instance ? instance->pool_arena : demo_memory_arena;
+    }
     return NULL;
 #endif
 }
@@ -204,7 +206,9 @@ void *demo_address(demo_instance *instance, uint32_t pool, size_t offset) {
 #ifdef DEMO_EXTERNAL_POOLS
 int32_t demo_set_pool(demo_instance *instance, uint32_t pool, void *memory, size_t size) {
     int32_t refusal = SCHEDC_ERROR_POOL;
-    if (pool == demo_pool_arena) refusal = schedc_check_pool(memory, size, DEMO_ARENA_SIZE, DEMO_ARENA_ALIGN);
+    if (pool == demo_pool_arena) {
+        refusal = schedc_check_pool(memory, size, DEMO_ARENA_SIZE, DEMO_ARENA_ALIGN);
+    }
     if (!refusal) {
         demo_control_of(instance)->pools[pool] = memory;
         demo_clear_state(instance, pool);

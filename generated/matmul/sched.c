@@ -127,7 +127,7 @@ static void matmul_pe(int32_t tile, int32_t pe0, int32_t pe1, const int32_t *res
     }
 #ifdef matmul_nest_vector_bytes
     (void)matmul_nest_step;
-    for (ptrdiff_t at_j = 0; at_j < 8; at_j += 2 * matmul_nest_width) {
+    for (ptrdiff_t at_j = 0; at_j < 8; at_j += 2 * (ptrdiff_t)matmul_nest_width) {
         for (ptrdiff_t at_i = 0; at_i < 8; at_i += 4) {
             matmul_nest_lanes sum0 = *(matmul_nest_lanes *)&buf_C[8 * at_i + at_j];
             matmul_nest_lanes sum1 = *(matmul_nest_lanes *)&buf_C[8 * at_i + at_j + matmul_nest_width];
@@ -555,7 +555,9 @@ static void *matmul_pool_of(matmul_instance *instance, uint32_t pool) {
 #ifdef MATMUL_EXTERNAL_POOLS
     return pool < MATMUL_POOLS ? matmul_control_of(instance)->pools[pool] : NULL;
 #else
-    if (pool == matmul_pool_arena) return instance ? instance->pool_arena : matmul_memory_arena;
+    if (pool == matmul_pool_arena) {
+        return instance ? instance->pool_arena : matmul_memory_arena;
+    }
     return NULL;
 #endif
 }
@@ -601,7 +603,9 @@ void *matmul_address(matmul_instance *instance, uint32_t pool, size_t offset) {
 #ifdef MATMUL_EXTERNAL_POOLS
 int32_t matmul_set_pool(matmul_instance *instance, uint32_t pool, void *memory, size_t size) {
     int32_t refusal = SCHEDC_ERROR_POOL;
-    if (pool == matmul_pool_arena) refusal = schedc_check_pool(memory, size, MATMUL_ARENA_SIZE, MATMUL_ARENA_ALIGN);
+    if (pool == matmul_pool_arena) {
+        refusal = schedc_check_pool(memory, size, MATMUL_ARENA_SIZE, MATMUL_ARENA_ALIGN);
+    }
     if (!refusal) {
         matmul_control_of(instance)->pools[pool] = memory;
         matmul_clear_state(instance, pool);

@@ -470,15 +470,29 @@ static graph_control *graph_control_of(graph_instance *instance) {
 
 static void *graph_pool_of(graph_instance *instance, uint32_t pool) {
 #ifdef GRAPH_EXTERNAL_POOLS
-    if (pool == graph_pool_DDR) return graph_control_of(instance);
+    if (pool == graph_pool_DDR) {
+        return graph_control_of(instance);
+    }
     return pool < GRAPH_POOLS ? graph_control_of(instance)->pools[pool] : NULL;
 #else
-    if (pool == graph_pool_L1) return instance ? instance->pool_L1 : graph_memory_L1;
-    if (pool == graph_pool_UB) return instance ? instance->pool_UB : graph_memory_UB;
-    if (pool == graph_pool_L0A) return instance ? instance->pool_L0A : graph_memory_L0A;
-    if (pool == graph_pool_L0B) return instance ? instance->pool_L0B : graph_memory_L0B;
-    if (pool == graph_pool_L0C) return instance ? instance->pool_L0C : graph_memory_L0C;
-    if (pool == graph_pool_DDR) return instance ? instance->pool_DDR : graph_memory_DDR;
+    if (pool == graph_pool_L1) {
+        return instance ? instance->pool_L1 : graph_memory_L1;
+    }
+    if (pool == graph_pool_UB) {
+        return instance ? instance->pool_UB : graph_memory_UB;
+    }
+    if (pool == graph_pool_L0A) {
+        return instance ? instance->pool_L0A : graph_memory_L0A;
+    }
+    if (pool == graph_pool_L0B) {
+        return instance ? instance->pool_L0B : graph_memory_L0B;
+    }
+    if (pool == graph_pool_L0C) {
+        return instance ? instance->pool_L0C : graph_memory_L0C;
+    }
+    if (pool == graph_pool_DDR) {
+        return instance ? instance->pool_DDR : graph_memory_DDR;
+    }
     return NULL;
 #endif
 }
@@ -524,12 +538,24 @@ void *graph_address(graph_instance *instance, uint32_t pool, size_t offset) {
 #ifdef GRAPH_EXTERNAL_POOLS
 int32_t graph_set_pool(graph_instance *instance, uint32_t pool, void *memory, size_t size) {
     int32_t refusal = SCHEDC_ERROR_POOL;
-    if (pool == graph_pool_L1) refusal = schedc_check_pool(memory, size, GRAPH_L1_SIZE, GRAPH_L1_ALIGN);
-    if (pool == graph_pool_UB) refusal = schedc_check_pool(memory, size, GRAPH_UB_SIZE, GRAPH_UB_ALIGN);
-    if (pool == graph_pool_L0A) refusal = schedc_check_pool(memory, size, GRAPH_L0A_SIZE, GRAPH_L0A_ALIGN);
-    if (pool == graph_pool_L0B) refusal = schedc_check_pool(memory, size, GRAPH_L0B_SIZE, GRAPH_L0B_ALIGN);
-    if (pool == graph_pool_L0C) refusal = schedc_check_pool(memory, size, GRAPH_L0C_SIZE, GRAPH_L0C_ALIGN);
-    if (pool == graph_pool_DDR) refusal = schedc_check_pool(memory, size, GRAPH_DDR_SIZE, GRAPH_DDR_ALIGN);
+    if (pool == graph_pool_L1) {
+        refusal = schedc_check_pool(memory, size, GRAPH_L1_SIZE, GRAPH_L1_ALIGN);
+    }
+    if (pool == graph_pool_UB) {
+        refusal = schedc_check_pool(memory, size, GRAPH_UB_SIZE, GRAPH_UB_ALIGN);
+    }
+    if (pool == graph_pool_L0A) {
+        refusal = schedc_check_pool(memory, size, GRAPH_L0A_SIZE, GRAPH_L0A_ALIGN);
+    }
+    if (pool == graph_pool_L0B) {
+        refusal = schedc_check_pool(memory, size, GRAPH_L0B_SIZE, GRAPH_L0B_ALIGN);
+    }
+    if (pool == graph_pool_L0C) {
+        refusal = schedc_check_pool(memory, size, GRAPH_L0C_SIZE, GRAPH_L0C_ALIGN);
+    }
+    if (pool == graph_pool_DDR) {
+        refusal = schedc_check_pool(memory, size, GRAPH_DDR_SIZE, GRAPH_DDR_ALIGN);
+    }
     if (!refusal) {
         graph_control_of(instance)->pools[pool] = memory;
         graph_clear_state(instance, pool);

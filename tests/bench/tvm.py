@@ -35,7 +35,8 @@ def link(folder, name, workers):
         run("cc", *FLAGS, *includes, rename, "-c", "model.glue.c", "-o", "glue.o", timeout=900)
     Path("start.c").write_text(
         '#include "schedc.h"\n'
-        f"int32_t start_workers(SchedcWorkers *w) {{ return schedc_workers_start(w, {workers}); }}\n"
+        "int32_t start_workers(SchedcWorkers *workers, uint32_t ignored) {\n"
+        f"    return schedc_workers_start(workers, {workers});\n}}\n"
     )
     return build(name, "-O2", "sched.c", "start.c", "glue.o")
 
@@ -62,7 +63,12 @@ def measure(folder):
     theirs, ours = map(min, zip(*pairs))
     speed = f"{theirs / ours:.2f}" if theirs > 1e-4 else "too short to time"
     figures = [declared_workspace(folder), sizes[1,], sizes[1, "--replan"], sizes[2, "--replan"]]
-    cells = [folder.name, len(model["ops"]), f"{import_seconds:.2f} s", *(f"{n:,}" for n in figures)]
+    cells = [
+        folder.name,
+        len(model["ops"]),
+        f"{import_seconds:.2f} s",
+        *(f"{n:,}" for n in figures),
+    ]
     print("|", " | ".join(map(str, [*cells, speed])), "|", flush=True)
 
 
@@ -71,7 +77,9 @@ def main():
     if not models:
         print("skipped: SCHEDC_TVM_MODELS is not set")
         return
-    print("| Model | Calls | Import | TVM's bytes | As pinned | Replanned | On two workers | Speed-up |")
+    print(
+        "| Model | Calls | Import | TVM's bytes | Pinned | Replanned | Two workers | Speed-up |"
+    )
     for folder in sorted(Path(models).resolve().iterdir()):
         if folder.name in (sys.argv[1:] or [folder.name]):
             with tempfile.TemporaryDirectory() as work:

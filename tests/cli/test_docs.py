@@ -39,7 +39,9 @@ def test_examples_run(page, installed):
         if name:
             Path(name).write_text(text, encoding="utf-8")
         elif language == "sh":
-            printed = run("bash", "-eo", "pipefail", "-c", "exec 2>&1\n" + text, env=installed).stdout
+            printed = run(
+                "bash", "-eo", "pipefail", "-c", "exec 2>&1\n" + text, env=installed
+            ).stdout
         elif language == "output":
             assert text in printed
 

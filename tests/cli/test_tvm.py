@@ -40,9 +40,13 @@ def write_model(kernels, calls, tensors, planned=True, preamble=""):
     text += "TVM_DLL int32_t tvmgen_default___tvm_main__("
     text += f"int32_t* x_buffer_var, int32_t* y_buffer_var{pools}) {{\n"
     for name, number in tensors.items():
-        text += f"  void* {name} = (&(global_workspace_1_var[{number}]));\n" if planned else (
-            f"  void* {name} = TVMBackendAllocWorkspace(1, 0, (uint64_t){number}, 0, 8);\n"
-            f"  if ({name} == NULL) {{ return -1; }}\n"
+        text += (
+            f"  void* {name} = (&(global_workspace_1_var[{number}]));\n"
+            if planned
+            else (
+                f"  void* {name} = TVMBackendAllocWorkspace(1, 0, (uint64_t){number}, 0, 8);\n"
+                f"  if ({name} == NULL) {{ return -1; }}\n"
+            )
         )
     for call in calls:
         call = call.replace("X", "x_buffer_var").replace("Y", "y_buffer_var")
@@ -50,7 +54,10 @@ def write_model(kernels, calls, tensors, planned=True, preamble=""):
     for name in [] if planned else reversed(tensors):
         text += f"  if (TVMBackendFreeWorkspace(1, 0, {name}) != 0) {{ return -1; }}\n"
     Path("default_lib1.c").write_text(text + "  return 0;\n}\n")
-    tail = (", uint8_t*, uint8_t*", ", (uint8_t*)&global_const_workspace, (uint8_t*)&global_workspace")
+    tail = (
+        ", uint8_t*, uint8_t*",
+        ", (uint8_t*)&global_const_workspace, (uint8_t*)&global_workspace",
+    )
     Path("default_lib0.c").write_text(LIB0 % (tail if planned else ("", "")))
 
 
@@ -68,7 +75,17 @@ def assert_same_bytes(*more, flags=(), plans=((1, ()), (4, ()), (2, ("--replan",
     for workers, options in plans:
         sizes.append(plan_model(workers, *options))
         count = f"-DSCHEDC_TVM_WORKERS={workers}"
-        program = build("planned", "-fwrapv", "-Wall", "-Werror", "-Wno-unused-variable", count, "model.glue.c", "sched.c", *more)
+        program = build(
+            "planned",
+            "-fwrapv",
+            "-Wall",
+            "-Werror",
+            "-Wno-unused-variable",
+            count,
+            "model.glue.c",
+            "sched.c",
+            *more,
+        )
         assert run_model(program, 30, 256, "int8")[0] == expected
     return sizes
 
@@ -106,17 +123,28 @@ def test_planned_workspace_with_hidden_scratch():
     assert {"name": "sid_2", "size": 256, "offset": 528} in model["buffers"]
     assert {"name": "x_buffer_var", "size": 256, "role": "input"} in model["buffers"]
     assert plan_model(1, "--replan") <= 1296
-    sizes = [int(line.split()[1], 16) for line in run("nm", "-S", "planned").stdout.splitlines() if line.endswith(" global_workspace")]
+    sizes = [
+        int(line.split()[1], 16)
+        for line in run("nm", "-S", "planned").stdout.splitlines()
+        if line.endswith(" global_workspace")
+    ]
     assert max(sizes, default=0) < 1296
 
 
 @pytest.mark.threads
 def test_allocations_without_the_planner():
     blocks = [f"TVMBackendAllocWorkspace(1, 0, (uint64_t){size}, 0, 32)" for size in (264, 256)]
-    frees = "".join(f"if (TVMBackendFreeWorkspace(1, 0, {name}) != 0) return -1;" for name in ("twice", "pad"))
+    frees = "".join(
+        f"if (TVMBackendFreeWorkspace(1, 0, {name}) != 0) return -1;" for name in ("twice", "pad")
+    )
     kernels = {"blur(a, b)": blur(*blocks) + frees, "sum(a, b, c)": SUM}
     calls = ["blur(X, sid_1)", "blur(X, sid_2)", "sum(sid_1, sid_2, sid_3)", "blur(X, sid_1)"]
-    write_model(kernels, [*calls, "sum(sid_1, sid_3, Y)"], dict.fromkeys(["sid_1", "sid_2", "sid_3"], 256), planned=False)
+    write_model(
+        kernels,
+        [*calls, "sum(sid_1, sid_3, Y)"],
+        dict.fromkeys(["sid_1", "sid_2", "sid_3"], 256),
+        planned=False,
+    )
     assert_same_bytes()
     ops = json.loads(Path("model.json").read_text())["ops"]
     assert ops[0]["scratch"] == 528 and ops[0]["writes"] != ops[3]["writes"]
@@ -137,11 +165,17 @@ def test_bytes_pass_between_names_by_address():
 def effect(body, preamble=""):
     """What a kernel does to `t`, an earlier tensor of 256 bytes, and from which byte to which."""
     kernels = {"copy(a, b)": COPY, "probe(a, t)": body}
-    write_model(kernels, ["copy(X, sid)", "probe(X, sid)", "copy(sid, Y)"], {"sid": 0}, preamble=preamble)
+    write_model(
+        kernels, ["copy(X, sid)", "probe(X, sid)", "copy(sid, Y)"], {"sid": 0}, preamble=preamble
+    )
     model = import_model("default_lib1.c")
     schedc("model.json", "--report", "plan.json", "--replan")
     op = next(entry for entry in model["ops"] if entry["name"] == "probe")
-    (buffer,) = [b for b in model["buffers"] if b["name"].startswith("sid") and b["name"] in op["reads"] + op["writes"]]
+    (buffer,) = [
+        b
+        for b in model["buffers"]
+        if b["name"].startswith("sid") and b["name"] in op["reads"] + op["writes"]
+    ]
     letters = "r" * (buffer["name"] in op["reads"]) + "w" * (buffer["name"] in op["writes"])
     return letters, buffer["offset"], buffer["offset"] + buffer["size"]
 
@@ -159,7 +193,10 @@ def effect(body, preamble=""):
         (loop(32, "t[2 * i] = t[2 * i + 1] = 0;") + loop(64, "t[i] += a[i];"), ("w", 0, 256)),
         ("memset(t, 0, 64); memcpy(t + 16, a, 64);", ("w", 0, 128)),
         ("int32_t* p = t;" + loop(4, loop(4, "*p++ = 1;", "j")), ("w", 0, 64)),
-        ("switch (7 % 4) { case 3: t[1] = 0; case 2: t[0] = 0; break; default: t[9] = 0; }", ("w", 0, 8)),
+        (
+            "switch (7 % 4) { case 3: t[1] = 0; case 2: t[0] = 0; break; default: t[9] = 0; }",
+            ("w", 0, 8),
+        ),
         (loop(64, "if (a[i] < 0) return -1; t[i] = 1;"), ("w", 0, 256)),
         (loop(32, "t[2 * i] = 1;"), ("rw", 0, 252)),
         (loop(64, "if (a[i]) t[i] = 1;"), ("rw", 0, 256)),
@@ -174,7 +211,10 @@ def effect(body, preamble=""):
         (loop(64, "t[a[i] & 15] = 1;"), ("rw", 0, 64)),
         ("int32_t n = 8; while (n--) t[n & 7] = 1;", ("rw", 0, 32)),
         ("int32_t s = 0;" + loop(66, "if (2 <= i && i < 42) s += t[i - 2];"), ("r", 0, 160)),
-        ("int32_t k = a[0]; k = k > 0 ? k : 0; k = (k) < (11) ? (k) : (11); k = t[k];", ("r", 0, 48)),
+        (
+            "int32_t k = a[0]; k = k > 0 ? k : 0; k = (k) < (11) ? (k) : (11); k = t[k];",
+            ("r", 0, 48),
+        ),
         ("int32_t k = 3; if (a[0]) k = 19; k = t[k];", ("r", 0, 80)),
     ],
 )
@@ -202,6 +242,10 @@ def test_helpers_and_macros_are_followed():
         ("again: t[0] = 1; if (a[0]) goto again;", "jumps backwards"),
         ('__asm__("" : : "r"(t));', "uses C that the importer does not follow"),
         ("t[0] = global_workspace_1_var[512];", "reads workspace that it is not given"),
+        (
+            "int32_t* p = TVMBackendAllocWorkspace(1, 0, 16, 0, 8);" + loop(5, "t[i] = p[i];"),
+            "reaches outside the 16 bytes allocated for 'p'",
+        ),
         ("global_const_workspace_0_var[0] = 1;", "writes to constants"),
     ],
 )
@@ -245,14 +289,19 @@ def test_outside_code_in_a_planned_workspace_must_be_declared():
     ):
         Path("kernels.yaml").write_text(text)
         assert message in schedc_tvm(*command, "--declare", "kernels.yaml", status=1).stderr
-    Path("kernels.yaml").write_text("tvmgen_default_outside: {tensors: [{reads: 256}, {writes: 256}], scratch: []}")
+    Path("kernels.yaml").write_text(
+        "tvmgen_default_outside: {tensors: [{reads: 256}, {writes: 256}], scratch: []}"
+    )
     assert_same_bytes("outside.c", flags=["--declare", "kernels.yaml"])
 
 
 @pytest.mark.parametrize(
     "text, message",
     [
-        ("int32_t f(void* args, int32_t* arg_type_ids, int32_t count);", "--executor-aot-unpacked-api=1"),
+        (
+            "int32_t f(void* args, int32_t* arg_type_ids, int32_t count);",
+            "--executor-aot-unpacked-api=1",
+        ),
         ("int f(void) { return 0; }", "give the file of kernels"),
         ('#include "absent.h"\n', "default_lib1.c:1:10: error: 'absent.h' file not found"),
         ("int t___tvm_main__(int* y) { y[0] = 1; return 0; }", "touches memory itself"),
@@ -274,9 +323,23 @@ def test_a_file_saved_on_windows_gives_the_same_description():
 
 
 def random_index(draw):
-    terms = ["i", "j", "i * 8", "j * 8", "i / 2", "(i * 8 + j) % 5", "(j & 2)", "7 - i", "(a[j] & 3)"]
+    terms = [
+        "i",
+        "j",
+        "i * 8",
+        "j * 8",
+        "i / 2",
+        "(i * 8 + j) % 5",
+        "(j & 2)",
+        "7 - i",
+        "(a[j] & 3)",
+    ]
     chosen = draw.choice([["i * 8", "j"], ["j * 8", "i"], draw.sample(terms, 2)])
-    return f"({' + '.join(chosen)}) % 64" if draw.random() < 0.3 else f"({chosen[0]} + {chosen[1]}) / {1 + ('i * 8' in chosen and 'j * 8' in chosen)}"
+    return (
+        f"({' + '.join(chosen)}) % 64"
+        if draw.random() < 0.3
+        else f"({chosen[0]} + {chosen[1]}) / {1 + ('i * 8' in chosen and 'j * 8' in chosen)}"
+    )
 
 
 def random_statement(draw):

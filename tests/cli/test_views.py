@@ -139,7 +139,11 @@ class TestPage:
     def test_a_frame_of_a_large_plan_draws_no_more_boxes_than_pixels(self, browser):
         buffers = [{"name": f"t{index}", "size": 64} for index in range(36_000)]
         ops = [
-            {"name": f"op{index}", "reads": [f"t{index - 4}"][: index // 4], "writes": [f"t{index}"]}
+            {
+                "name": f"op{index}",
+                "reads": [f"t{index - 4}"][: index // 4],
+                "writes": [f"t{index}"],
+            }
             for index in range(36_000)
         ]
         open_page(browser, {"buffers": buffers, "ops": ops}, "--effort", "fast")
@@ -148,7 +152,9 @@ class TestPage:
         click_on(browser, "op20004")
         assert "op20000RAW on t20000" in text_of(browser, "details")
 
-    @pytest.mark.parametrize("example", sorted(ROOT.glob("graphs/*/graph.*")), ids=lambda p: p.parent.name)
+    @pytest.mark.parametrize(
+        "example", sorted(ROOT.glob("graphs/*/graph.*")), ids=lambda p: p.parent.name
+    )
     def test_each_example_shows_what_it_has(self, browser, example):
         open_page(browser, example, "--report", "plan.json")
         report = json.loads(Path("plan.json").read_text(encoding="utf-8"))

@@ -71,7 +71,9 @@ def aliases(count, seed=1):
     ops = [{"name": "fill", "fn": "fill", "writes": ["all"]}]
     for i in range(1, count):
         size = int(count ** draw.random())
-        buffers.append({"name": f"w{i}", "size": size, "alias": "all", "offset": draw.randrange(count)})
+        buffers.append(
+            {"name": f"w{i}", "size": size, "alias": "all", "offset": draw.randrange(count)}
+        )
         verb = "reads" if draw.random() < 0.7 else "writes"
         ops.append({"name": f"op{i}", "fn": verb, verb: [f"w{i}"], "cycles": draw.randint(1, 100)})
     return _graph(buffers, ops)

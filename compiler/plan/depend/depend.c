@@ -20,7 +20,7 @@ static Use use_of_slot(const Flow *flow, uint32_t actor, Touch touch, Slot slot)
 
 static Sequence list_sequence(Region *region, const Flow *flow) {
     Sequence sequence = {.graph = flow->graph};
-    IdVec ops = {0};
+    IdVec ops = {.items = NEW(region, OpId), .capacity = 1};
     for (OpId id = 0; id < flow->graph->ops.count; id++) {
         const Op *op = &flow->graph->ops.items[id];
         for (uint32_t i = 0; i < op->touches.count; i++) {

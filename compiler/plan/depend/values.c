@@ -306,6 +306,7 @@ void find_values(Region *region, Flow *flow, const BufferId *leaders, bool repla
     cutter.slots = NEW_ARRAY(scratch, Slot, cutter.uses.count);
     cutter.last_made = region_no_ids(scratch, cutter.uses.count);
     cutter.fill = NEW_ARRAY(scratch, uint32_t, cutter.segments.cut_count);
+    VEC_PUSH(scratch, &cutter.columns, NO_ID); /* so that it is never null */
     cut_families(&cutter);
     list_slots(&cutter);
     list_homes(&cutter);

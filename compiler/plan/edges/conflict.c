@@ -182,6 +182,8 @@ static void take_use(Finder *finder, Branch root, Phase phase) {
 Conflicts conflicts_find(Region *region, const UseVec *uses, const Segments *segments) {
     Finder finder = {.region = region, .scratch = region_new(), .uses = uses};
     Node *nodes = NEW_ARRAY(finder.scratch, Node, 2 * (size_t)segments->cut_count);
+    VEC_PUSH(finder.scratch, &finder.readers,
+             (Reader){NO_ID, NO_ID}); /* so that it is never null */
     for (uint32_t cut = 0; cut < segments->cut_count; cut++) {
         nodes[2 * (size_t)cut] = written_by(NO_ID);
     }
