@@ -224,7 +224,7 @@ def test_direction_and_extent(body, expected):
 
 def test_helpers_and_macros_are_followed():
     preamble = """#define SET(place, value) place = value
-    static int fill(int32_t* row, int count) { for (int i = 0; i < count; i++) SET(row[i], -i); return 0; }
+    static void fill(int32_t* row, int count) { for (int i = 0; i < count; i++) SET(row[i], -i); }
     """
     assert effect(loop(4, "fill(&t[i * 8], 8);"), preamble) == ("w", 0, 128)
 
