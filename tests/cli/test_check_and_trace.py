@@ -116,16 +116,16 @@ def test_a_checked_build_names_the_kernel_and_the_buffer():
     assert "op 'first' wrote into 'in', which it only reads" in result.stderr
 
 
-def test_pinned_scratch_may_lie_over_what_its_op_reads():
+def test_pinned_scratch_may_start_at_an_operand_or_lie_over_one():
     source = generate({
         "name": "g",
         "buffers": [buffer("x", 32, offset=0), buffer("y", 1, "output")],
-        "ops": [op("fill", [], ["x"]),
+        "ops": [op("fill", [], ["x"], scratch=[{"offset": 32, "size": 1}]),
                 op("use", ["x"], ["y"], scratch=[{"offset": 16, "size": 32}])],
     })
     run_main("""
         static int first = 16;
-        int32_t fill(char *x) { memset(x, 1, 32); return 0; }
+        int32_t fill(char *x, char *base) { memset(x, 1, 32); return base[32] = 0; }
         int32_t use(char *x, char *y, char *base) {
             *y = x[31];
             base[first] = base[47] = 2;

@@ -22,6 +22,11 @@ typedef struct {
     VEC(Keyed) order;
 } Survey;
 
+static bool has_pinned_scratch(const Graph *graph, const Step *step) {
+    const IdVec *scratch = step->op == NO_ID ? NULL : &graph->ops.items[step->op].scratch;
+    return scratch && scratch->count && graph->buffers.items[scratch->items[0]].pinned;
+}
+
 static Claim claim_of(const Tables *tables, const Step *step, const Operand *operand) {
     const Graph *graph = tables->graph;
     const Buffer *buffer = &graph->buffers.items[operand->buffer];
@@ -34,8 +39,10 @@ static Claim claim_of(const Tables *tables, const Step *step, const Operand *ope
         claim.shift = step->part * op->scratch_stride;
         claim.size -= (op->parts - 1) * op->scratch_stride;
     }
-    /* A kernel may keep the address of its state, and reaches pinned scratch from a base. */
-    bool is_fixed = buffer->role == ROLE_STATE || (buffer->role == ROLE_SCRATCH && buffer->pinned);
+    /* A kernel may keep the address of its state. One with pinned scratch is given a base, which
+     * can be any address in the pool, an operand's included. */
+    bool is_fixed = buffer->role == ROLE_STATE ||
+                    (operand->address.pool != NO_ID && has_pinned_scratch(graph, step));
     if (claim.use == USE_STAGED && (is_fixed || claim.size == 0)) {
         claim.use = USE_WRITTEN;
     }
