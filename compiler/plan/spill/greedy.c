@@ -71,10 +71,15 @@ static float staleness(const Greedy *greedy, uint32_t strand) {
     return missing / total;
 }
 
-static uint32_t choose_strand(Greedy *greedy) {
-    while (greedy->waits[greedy->ready.items[0].id] == NO_ID) {
+/* False once all have run. */
+static bool has_ready_strand(Greedy *greedy) {
+    while (greedy->ready.count > 0 && greedy->waits[greedy->ready.items[0].id] == NO_ID) {
         heap_pop(&greedy->ready);
     }
+    return greedy->ready.count > 0;
+}
+
+static uint32_t choose_strand(Greedy *greedy) {
     Lists readers = greedy->strands->readers;
     uint32_t best = greedy->ready.items[0].id, stage = greedy->stages[best];
     uint32_t now = greedy->bands.items.count + 1;
@@ -175,7 +180,7 @@ Lists follow_freshness(Region *region, const Leads *leads, const Strands *strand
             mark_ready(&greedy, strand);
         }
     }
-    for (uint32_t count = 0; count < strands->count; count++) {
+    while (has_ready_strand(&greedy)) {
         run_strand(&greedy, choose_strand(&greedy));
     }
     return lists_built(region, &greedy.bands);

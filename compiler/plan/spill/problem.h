@@ -86,7 +86,7 @@ void cut_tiles(Region *region, Problem *problem);
 bool check_fit(Region *region, Problem *problem, Diag *diag);
 
 /* Says that no plan was found because of the node's operands in this pool. */
-void report_no_room(const Problem *problem, NodeId node, PoolId pool, Diag *diag);
+void report_no_room(const Problem *problem, NodeId node, PoolId id, Diag *diag);
 
 /* Lists that are filled one after the other: push a list's items, then end it. */
 typedef struct {

@@ -64,7 +64,7 @@ static void seek(Seeker *seeker, Cookbook *cookbook, const SpillBounds *bounds) 
                   : wants_time ? least + least / DEFAULT_EXTRA_TRAFFIC_DIVISOR
                                : least;
     uint64_t unspent = steps - min_u64(steps, seeker->window->steps);
-    steps = wants_time ? steps + unspent / 3 : unspent / 2;
+    steps = has_limit ? steps + unspent / 3 : (unspent + (wants_time ? steps : 0)) / 2;
     pursue(seeker, cookbook, (Goal){OBJECTIVE_TIME, limit, limit, bounds->cycles}, steps);
 }
 
