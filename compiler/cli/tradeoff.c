@@ -10,6 +10,9 @@
 
 enum { DEFAULT_POINTS = 10, MOST_POINTS = 1000, SETTLING_ROUNDS = 3 };
 
+/* Past this many ops each plan takes a while, so there are fewer, and none is made twice. */
+enum { MANY_OPS = 10000, POINTS_FOR_MANY_OPS = 4 };
+
 typedef struct {
     Bytes capacity; /* that gives this plan */
     Bytes size;
@@ -42,8 +45,9 @@ static bool plan_point(Curve *curve, Bytes capacity, Objective objective, Diag *
 /* A capacity steers the search, so a plan is made again with its own size as the capacity. Returns
  * the size, or UNLIMITED if nothing fits. */
 static Bytes add_point(Curve *curve, Bytes capacity) {
+    uint32_t rounds = curve->job->graph->ops.count > MANY_OPS ? 1 : SETTLING_ROUNDS;
     Point point = {.size = UNLIMITED};
-    for (uint32_t round = 0; round < SETTLING_ROUNDS && point.size != point.capacity; round++) {
+    for (uint32_t round = 0; round < rounds && point.size != point.capacity; round++) {
         if (!plan_point(curve, round == 0 ? capacity : point.size, curve->job->options.objective,
                         &(Diag){0}, &point)) {
             break;
@@ -63,7 +67,11 @@ static bool trace_curve(Curve *curve, uint64_t point_count) {
         return false;
     }
     VEC_PUSH(job->region, &curve->points, fastest);
-    Bytes size = min_u64(fastest.size, add_point(curve, fastest.size));
+    bool is_large = job->graph->ops.count > MANY_OPS;
+    Bytes size = is_large ? fastest.size : min_u64(fastest.size, add_point(curve, fastest.size));
+    if (point_count == 0) {
+        point_count = is_large ? POINTS_FOR_MANY_OPS : DEFAULT_POINTS;
+    }
     for (uint64_t left = point_count - 1; left > 0 && size > smallest.size; left--) {
         Bytes capacity = size - divide_up(size - smallest.size, left);
         size = min_u64(capacity, add_point(curve, capacity));
@@ -129,7 +137,7 @@ static Pool *find_pool(const Graph *graph, const char *name) {
 }
 
 static ExitStatus run_tradeoff(Job *job) {
-    uint64_t point_count = DEFAULT_POINTS;
+    uint64_t point_count = 0;
     if (!argument_number(&job->arguments, "points", 2, MOST_POINTS, &point_count)) {
         return STATUS_USAGE;
     }
@@ -156,7 +164,7 @@ static ExitStatus run_tradeoff(Job *job) {
 
 static const Flag FLAGS[] = {
     {"pool", 0, "NAME", "The pool whose size varies (default: the first)"},
-    {"points", 0, "N", "Try this many sizes (default: 10)"},
+    {"points", 0, "N", "Try this many sizes (default: 10, or 4 past 10,000 ops)"},
     {0},
 };
 

@@ -45,8 +45,8 @@ Planner *planner_new(Region *region, const Flow *flow, const Options *options,
 }
 
 void planner_set_pools(Planner *planner, const PoolId *pools, bool limited) {
-    Accounts *accounts = &planner->accounts;
-    *accounts = accounts_new(planner->region, planner->flow, pools, planner->overwrites);
+    Accounts accounts = accounts_new(planner->region, planner->flow, pools, planner->overwrites);
+    planner->accounts = accounts;
     planner->lean = (LeanOrder){0};
     planner->limit = limited ? planner_limit(planner, planner->capacities) : NO_LIMIT;
 }

@@ -59,7 +59,7 @@ static bool is_no_better(const Brancher *brancher, const DeadEnd *dead_end, Cycl
 static bool record_state(Brancher *brancher, Cycles now) {
     uint32_t *bucket = &brancher->buckets[brancher->hash % BUCKET_COUNT];
     uint32_t at = *bucket;
-    for (uint32_t seen = 0; at != NO_ID && seen < BUCKET_SCAN_LIMIT; seen++) {
+    for (uint32_t seen = 0; at < brancher->dead_ends.count && seen < BUCKET_SCAN_LIMIT; seen++) {
         budget_spend(&brancher->budget, 1);
         if (is_no_better(brancher, &brancher->dead_ends.items[at], now)) {
             return false;

@@ -279,10 +279,12 @@ static Cycles next_time(const Heap *heap) {
     return heap->count > 0 ? heap->items[0].key : UNLIMITED;
 }
 
-static Dispatcher dispatcher_new(Region *scratch, const Net *net, const TaskId *preference) {
+static Dispatcher dispatcher_new(Region *scratch, const Net *net, const TaskId *preference,
+                                 Schedule schedule) {
     uint32_t queue_count = 1 + net->lane_count - net->workers;
     Dispatcher dispatcher = {.scratch = scratch,
                              .net = net,
+                             .schedule = schedule,
                              .rank = order_places(scratch, preference, net->count),
                              .waits = net_count_waits(scratch, net),
                              .progress = NEW_ARRAY(scratch, uint8_t, net->count),
@@ -298,8 +300,7 @@ static Dispatcher dispatcher_new(Region *scratch, const Net *net, const TaskId *
 Schedule dispatch(Region *region, const Net *net, const TaskId *preference,
                   const MemoryGuard *guard) {
     Region *scratch = region_new();
-    Dispatcher dispatcher = dispatcher_new(scratch, net, preference);
-    dispatcher.schedule = schedule_new(region, net);
+    Dispatcher dispatcher = dispatcher_new(scratch, net, preference, schedule_new(region, net));
     dispatcher.reserve = guard ? reserve_new(scratch, net, guard) : NULL;
     for (TaskId task = 0; task < net->count; task++) {
         if (dispatcher.waits[task] == 0) {

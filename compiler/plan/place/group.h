@@ -30,6 +30,6 @@ static inline Address slot_address(Slot slot, const Address *origins) {
 
 /* One op's pinned operands may overlap. This gives no more than the bytes of a pinned value that
  * the task's other values, with ids under `below`, leave to it. */
-Bytes pinned_bytes_apart(const Flow *flow, TaskId task, ValueId value, ValueId below);
+Bytes pinned_bytes_apart(const Flow *flow, TaskId task, ValueId id, ValueId below);
 
 #endif
