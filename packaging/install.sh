@@ -69,6 +69,8 @@ share=$prefix/share
 put 755 "$build/schedc" "$prefix/bin/schedc"
 if [ -e "$build/schedc-tvm" ] || [ "$action" = uninstall ]; then
     put 755 "$build/schedc-tvm" "$prefix/bin/schedc-tvm"
+    echo '.so man1/schedc.1' > "$scratch/schedc-tvm.1"
+    put_all "$share/man/man1" "$scratch/schedc-tvm.1"
 fi
 put_all "$prefix/include/schedc" runtime/*.h
 put_all "$libdir" "$build/libschedc.a"

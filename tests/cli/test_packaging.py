@@ -12,6 +12,7 @@ pytestmark = pytest.mark.external
 
 PAGE = (ROOT / "docs/build.md").read_text(encoding="utf-8")
 RESULT = "2 * 10 + 3 = 23\n"
+HAS_IMPORTER = (BUILD / "schedc-tvm").exists()
 
 SECOND_GRAPH = """\
 name: second
@@ -68,6 +69,12 @@ def files_under(folder):
     return {str(path.relative_to(folder)) for path in Path(folder).rglob("*") if path.is_file()}
 
 
+def has_importer(prefix):
+    program = Path(prefix, "bin/schedc-tvm")
+    pages = list(Path(prefix, "share/man/man1").glob("schedc-tvm.1*"))
+    return program.exists() and len(pages) == 1 and "Usage" in run(program, "--help").stdout
+
+
 def commit_all(folder):
     identity = ["-c", "user.name=test", "-c", "user.email=test@schedc.invalid"]
     for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Start"]):
@@ -108,6 +115,7 @@ def test_uninstall_removes_all_that_a_staged_install_added():
     make("install", *variables)
     search = {**os.environ, "PKG_CONFIG_PATH": f"{stage}/opt/my tools/lib64/pkgconfig"}
     assert r"-L/opt/my\ tools/lib64 " in run("pkg-config", "--libs", "schedc", env=search).stdout
+    assert has_importer(stage / "opt/my tools") == HAS_IMPORTER
     (stage / "opt/my tools/share/schedc/mine").write_text("")
     make("uninstall", *variables)
     assert files_under(stage) == {"opt/my tools/share/schedc/mine"}
@@ -200,6 +208,7 @@ def test_debian_package(project):
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
     assert "libcjson1" in depends and "libyaml" in depends
     run("dpkg-deb", "--extract", package, "root")
+    assert has_importer("root/usr") == ("libclang" in depends) == HAS_IMPORTER
     run("root/usr/bin/schedc", "graph.json", "-o", "sched.c")
     flags = ["-Iroot/usr/include/schedc", "root/usr/lib/libschedc.a", "-pthread"]
     run("cc", "-o", "app", "sched.c", "kernels.c", "main.c", *flags)
