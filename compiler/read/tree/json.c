@@ -67,20 +67,15 @@ static bool copy_children(Cursor *cursor, const cJSON *value, uint32_t depth, No
 
 static bool copy_value(Cursor *cursor, const cJSON *value, uint32_t depth, Node *node) {
     start_node(cursor, node);
-    switch (value->type) {
-    case cJSON_Array:
-    case cJSON_Object:
-        node->kind = value->type == cJSON_Array ? NODE_LIST : NODE_OBJECT;
+    if (cJSON_IsArray(value) || cJSON_IsObject(value)) {
+        node->kind = cJSON_IsArray(value) ? NODE_LIST : NODE_OBJECT;
         return copy_children(cursor, value, depth, node);
-    case cJSON_String:
+    }
+    if (cJSON_IsString(value)) {
         node->kind = NODE_TEXT;
         return copy_string(cursor, value->valuestring, &node->text);
-    case cJSON_Number:
-        node->kind = NODE_NUMBER;
-        break;
-    default:
-        node->kind = value->type == cJSON_NULL ? NODE_NULL : NODE_BOOL;
     }
+    node->kind = cJSON_IsNumber(value) ? NODE_NUMBER : cJSON_IsNull(value) ? NODE_NULL : NODE_BOOL;
     const char *word = cursor->at;
     cursor->at = json_skip_word(word);
     node->text = tree_keep_text(cursor->input, word, (size_t)(cursor->at - word));
