@@ -96,7 +96,8 @@ def test_folder_spelling_and_core_count_change_no_byte(kind):
     first = outputs_of(GRAPHS[kind], Path("."))
     elsewhere = Path("another folder/deeper").resolve()
     assert len(first) >= 6
-    assert outputs_of(GRAPHS[kind], elsewhere, spelling="yaml", preexec_fn=keep_to_one_core) == first
+    second = outputs_of(GRAPHS[kind], elsewhere, spelling="yaml", preexec_fn=keep_to_one_core)
+    assert second == first
 
 
 @pytest.mark.parametrize("kind", GRAPHS)
