@@ -135,10 +135,27 @@ def test_a_generated_prototype_takes_what_all_its_calls_pass():
     compile_only(source)
 
 
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+def test_a_generated_prototype_takes_the_type_of_an_expression(cc):
+    word = {"c": "(int[]){1, 7}"}
+    source = generate({
+        "name": "g", "buffers": [buffer("y", 8, "inout")],
+        "ops": [
+            op("a", ["y"], ["y"], fn="f", args=[{"c": "(char *)${y} + 4"}, {"c": "2 * 3"}, word]),
+            op("b", ["y"], ["y"], fn="f", args=["y", {"c": "1 / 4.0"}, word]),
+        ],
+    })
+    compile_only(source, cc=cc)
+    printed = run_main("""
+        int32_t f(char *at, double by, int *two) { return printf("%s %g %d|", at, by, two[1]) < 0; }
+        int main(void) { return g_run(NULL, &(g_io){(char[]){"abcdefg"}}); }""", source).stdout
+    assert printed == "efg 6 7|abcdefg 0.25 7|"
+
+
 @pytest.mark.parametrize("ops, message", [
     ([op("a", fn="f", args=[1]), op("b", fn="f")], "'f' is called with different arguments"),
     ([op("a", args=[2**31])], "int32_t"),
-    ([op("a", args=[{"c": "1"}])], "'includes'"),
+    ([op(f"a{i}", fn="f", args=[{"c": str(i)}]) for i in range(65)], "'includes'"),
     ([op("a", fn="g_run")], "cannot be named 'g_run'"),
     ([op("a", fn="schedc_run")], "cannot be named 'schedc_run'"),
 ])

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SAMPLE_LIMIT = 64 };
+
 typedef VEC(char) Text;
 
 typedef struct {
@@ -148,8 +150,11 @@ static bool spell_copy(Speller *speller) {
 
 /* The type that can take both arguments, or 0. */
 static char merge_parameter(char old, char new) {
-    if (old == new) {
+    if (old == new || new == PARAMETER_EXPRESSION) {
         return old;
+    }
+    if (old == PARAMETER_EXPRESSION) {
+        return new;
     }
     if (strchr("cp", old) && strchr("cp", new)) {
         return VALUE_PLACE;
@@ -171,16 +176,54 @@ static bool merge_prototype(Kernel *kernel, const char *parameters, bool returns
     return true;
 }
 
+static const char *sample_of(Speller *speller, const Arg *expression) {
+    speller->key.count = 0;
+    for (uint32_t i = 0; i < expression->pieces.count; i++) {
+        const Arg *piece = &expression->pieces.items[i];
+        bool is_number = piece->kind == ARG_PART || piece->kind == ARG_PARTS;
+        append(speller, &speller->key,
+               piece->kind == ARG_TEXT ? piece->text
+               : is_number             ? "1"
+                                       : "((void *)1)");
+    }
+    return terminated(speller, &speller->key);
+}
+
+/* False when one parameter is passed too many different expressions. */
+static bool add_samples(Speller *speller, Kernel *kernel) {
+    const Graph *graph = speller->tables->graph;
+    const ArgVec *args =
+        speller->step->op == NO_ID ? NULL : &graph->ops.items[speller->step->op].args;
+    for (uint32_t i = 0; args && i < args->count; i++) {
+        if (args->items[i].kind != ARG_EXPRESSION) {
+            continue;
+        }
+        Samples *samples = &kernel->samples[i];
+        const char *sample = sample_of(speller, &args->items[i]);
+        uint32_t same = 0;
+        while (same < samples->count && strcmp(samples->items[same], sample) != 0) {
+            same++;
+        }
+        if (same == SAMPLE_LIMIT) {
+            return false;
+        }
+        if (same == samples->count) {
+            VEC_PUSH(speller->tables->region, samples, kept(speller, &speller->key));
+        }
+    }
+    return true;
+}
+
+static void refuse_prototype(Speller *speller, Kernel *kernel, const char *obstacle) {
+    diag_error(speller->diag, speller->position,
+               "cannot write a prototype for '%s', which is passed %s", kernel->fn, obstacle);
+    diag_note(speller->diag, NO_POSITION, "declare the kernels in a header named in 'includes'");
+    kernel->is_refused = true;
+}
+
 static void check_prototype(Speller *speller, Kernel *kernel, const char *parameters) {
-    const char *obstacle = strchr(parameters, PARAMETER_EXPRESSION) ? "a C expression"
-                           : strchr(parameters, VALUE_INT64) ? "a number that int32_t cannot hold"
-                                                             : NULL;
-    if (obstacle) {
-        diag_error(speller->diag, speller->position,
-                   "cannot write a prototype for '%s', which is passed %s", kernel->fn, obstacle);
-        diag_note(speller->diag, NO_POSITION,
-                  "declare the kernels in a header named in 'includes'");
-        kernel->is_refused = true;
+    if (strchr(parameters, VALUE_INT64)) {
+        refuse_prototype(speller, kernel, "a number that int32_t cannot hold");
     } else if (!merge_prototype(kernel, parameters, speller->returns_void)) {
         diag_error(speller->diag, speller->position,
                    "'%s' is called with different arguments or result than before", kernel->fn);
@@ -188,6 +231,8 @@ static void check_prototype(Speller *speller, Kernel *kernel, const char *parame
                   "first called here; use another 'fn', or declare it in a header named in "
                   "'includes'");
         kernel->is_refused = true;
+    } else if (!add_samples(speller, kernel)) {
+        refuse_prototype(speller, kernel, "so many different C expressions");
     }
 }
 
@@ -197,8 +242,12 @@ static uint32_t declare_kernel(Speller *speller) {
     const char *parameters = terminated(speller, &speller->parameters);
     uint32_t id = names_add(region, &speller->kernels, speller->fn, calls->kernels.count);
     if (id == NO_ID) {
-        Kernel kernel = {speller->fn, region_string(region, parameters, strlen(parameters)),
-                         speller->returns_void, false, speller->position};
+        Kernel kernel = {speller->fn,
+                         region_string(region, parameters, strlen(parameters)),
+                         NEW_ARRAY(region, Samples, strlen(parameters)),
+                         speller->returns_void,
+                         false,
+                         speller->position};
         id = calls->kernels.count;
         VEC_PUSH(region, &calls->kernels, kernel);
     }

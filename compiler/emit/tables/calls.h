@@ -43,9 +43,13 @@ typedef struct {
 /* The letters of a generated prototype are those of ValueKind, and these. */
 enum { PARAMETER_CONST_POINTER = 'c', PARAMETER_EXPRESSION = 'x' };
 
+/* The different C expressions that one parameter is passed, with constants for their operands. */
+typedef VEC(const char *) Samples;
+
 typedef struct {
     const char *fn;
-    char *parameters;
+    char *parameters; /* PARAMETER_EXPRESSION only where every call passes one */
+    Samples *samples; /* by parameter */
     bool returns_void, is_refused;
     Position position; /* of its first use */
 } Kernel;

@@ -23,10 +23,28 @@ static const char *type_of(char letter, bool is_parameter) {
     }
 }
 
+/* Only the C compiler knows an expression's type. `?:` gives one that holds all that is passed. */
+static void print_parameter(FILE *out, char letter, const Samples *samples) {
+    if (samples->count == 0) {
+        fputs(type_of(letter, true), out);
+        return;
+    }
+    fputs("__typeof__(", out);
+    for (uint32_t i = 0; i < samples->count; i++) {
+        fprintf(out, "1 ? (%s) : ", samples->items[i]);
+    }
+    if (letter == PARAMETER_EXPRESSION) {
+        fprintf(out, "(%s))", samples->items[0]);
+    } else {
+        fprintf(out, "(%s)1)", type_of(letter, true));
+    }
+}
+
 static void print_prototype(FILE *out, const Kernel *kernel) {
     fprintf(out, "%s %s(", kernel->returns_void ? "void" : "int32_t", kernel->fn);
-    for (const char *letter = kernel->parameters; *letter; letter++) {
-        fprintf(out, "%s%s", letter == kernel->parameters ? "" : ", ", type_of(*letter, true));
+    for (size_t i = 0; kernel->parameters[i]; i++) {
+        fputs(i ? ", " : "", out);
+        print_parameter(out, kernel->parameters[i], &kernel->samples[i]);
     }
     fputs(*kernel->parameters ? ");\n" : "void);\n", out);
 }
