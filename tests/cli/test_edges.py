@@ -1,5 +1,6 @@
 """Edges, depths and the mistakes that only the order of ops shows."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -186,3 +187,9 @@ def test_pinned_scratch_may_share_bytes_with_a_dead_input_and_with_a_result(flag
         ],
     }
     assert plan(graph, *flags)["pools"][0]["size"] == 32
+
+
+def test_derived_kernel_names_clash_with_nothing():
+    schedc(write_graph({"ops": [op("main"), op("a_b"), op("a/b")]}), "-o", "sched.c")
+    declared = re.findall(r"^int32_t (\w+)\(void\);", Path("sched.c").read_text(), re.MULTILINE)
+    assert len(set(declared)) == 3 and {"main_", "a_b"} < set(declared)
