@@ -90,6 +90,9 @@ static void read_lists(Graph *graph, const Node *root, Diag *diag) {
         diag->error_count == 0) {
         diag_error(diag, graph->position, "a description needs 'ops', a 'timeline' or a 'nest'");
     }
+    if (diag->error_count > 0) {
+        report_unwritten_buffers(&reader);
+    }
     region_free(reader.scratch);
 }
 

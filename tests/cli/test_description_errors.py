@@ -90,7 +90,8 @@ MISTAKES = [
     (op("parts: 2, §scratch: [{offset: 0, size: 4}]"), "pinned"),
     (op("scratch: [§{size: 4}]"), "needs the key 'offset'"),
     (op("§reloadable: true"), "exactly one buffer"),
-    (op("reads: [temp], writes: [temp], §reloadable: true"), "'temp' may change"),
+    ("buffers: [{name: s, size: 8, role: state}]\n"
+     "ops: [{name: n, reads: [s], writes: [s], §reloadable: true}]", "'s' may change"),
     (op("args: [§temp]"), "neither reads nor writes"),
     (op("args: [{c: §'${temp} + 1'}]"), "neither reads nor writes"),
     (op("args: [§$scratch]"), "needs 'scratch'"),
@@ -169,6 +170,32 @@ ops:
     messages = refusal(text, path="g.yaml")
     assert [int(line) for line, _, _ in errors(messages)] == [1, 3, 4, 6, 7]
     assert "    - {name: n, reads: [z]}\n" + " " * 24 + "^\n" in messages
+
+
+UNWRITTEN = """\
+buffers:
+  - {name: temp, size: 4}
+  - {name: out, size: 4, role: output}
+  - {name: other, size: 4, %s}
+ops:
+  - {name: m, %s}
+  - {name: n, reads: [temp], cycles: many}
+"""
+
+
+@pytest.mark.parametrize("buffer_keys, op_keys, lines", [
+    ("align: 3", "reads: [typo], writes: [other]", [3, 4, 6, 7, 7]),
+    ("alias: temp", "writes: [other, out]", [7]),
+    ("alais: temp", "writes: [other]", [4, 7]),
+    ("alias: typo", "writes: [other]", [4, 7]),
+    ("align: 4", "writes: [typo]", [6, 7]),
+    ("align: 4", "write: [temp, out]", [6, 7]),
+])
+def test_unwritten_buffers_are_reported_unless_another_mistake_may_be_the_cause(
+    buffer_keys, op_keys, lines
+):
+    messages = refusal(UNWRITTEN % (buffer_keys, op_keys), path="g.yaml")
+    assert sorted(int(line) for line, _, _ in errors(messages)) == lines
 
 
 def test_a_no_break_space_is_pointed_out():

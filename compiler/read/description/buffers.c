@@ -88,6 +88,8 @@ static void read_buffer(Reader *reader, BufferId id, Link *link) {
     uint32_t errors_before = diag->error_count, role = ROLE_TEMP;
     Position position;
     const char *name = scope_declare(reader, &reader->buffers, id, &BUFFER, &position);
+    reader->may_lack_writes |= diag->error_count > errors_before &&
+                               has_key_like(&reader->buffers.list->items[id], "alias");
     Bytes size = 0;
     field_integer(diag, buffer_member(reader, id, "size"), 0, TOTAL_LIMIT, &size);
     field_choice(diag, buffer_member(reader, id, "role"), ROLE_NAMES, ROLE_SCRATCH, &role);
@@ -223,5 +225,10 @@ void read_buffers(Reader *reader, const Node *root) {
     IdVec chain = {0};
     for (BufferId id = 0; id < count; id++) {
         resolve_chain(reader, id, links, &chain);
+    }
+    reader->is_excused = NEW_ARRAY(reader->scratch, bool, count);
+    for (BufferId id = 0; id < count; id++) {
+        reader->is_excused[id] = links[id].is_faulty;
+        reader->may_lack_writes |= links[id].is_faulty && buffer_member(reader, id, "alias");
     }
 }

@@ -45,7 +45,9 @@ static void read_operands(Reader *reader, OpId id, const Node *list, Access acce
         }
     }
     *(access == ACCESS_READ ? &op->reads : &op->writes) = buffers;
-    reader->operands_are_sure &= buffers.count == count && (!list || list->kind == NODE_LIST);
+    bool is_whole = buffers.count == count && (!list || list->kind == NODE_LIST);
+    reader->operands_are_sure &= is_whole;
+    reader->may_lack_writes |= access == ACCESS_WRITE && !is_whole;
 }
 
 static void read_after(Reader *reader, OpId id, const Node *list) {
@@ -208,7 +210,9 @@ void read_ops(Reader *reader, const Node *root) {
     }
     reader->listed = NEW_ARRAY(reader->scratch, Listed, reader->graph->buffers.count);
     for (OpId id = 0; id < count; id++) {
+        const Node *entry = &reader->ops.list->items[id];
         reader->operands_are_sure = is_well_formed[id];
-        read_op(reader, id, &reader->ops.list->items[id]);
+        reader->may_lack_writes |= !is_well_formed[id] && !tree_member(entry, "writes");
+        read_op(reader, id, entry);
     }
 }

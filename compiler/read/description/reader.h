@@ -32,7 +32,12 @@ typedef struct {
     BufferId *last_chooser; /* by pool: the last buffer that listed it */
     Listed *listed;         /* by buffer */
     bool operands_are_sure; /* no mistake so far can have hidden an operand of the current op */
+    bool may_lack_writes;   /* a mistake can have hidden a write, or the buffer that it reaches */
+    bool *is_excused;       /* by declared buffer: it is not to be reported as unwritten */
 } Reader;
+
+/* True when the object has this key, or one that is nearly it. */
+bool has_key_like(const Node *object, const char *key);
 
 /* Starts a scope from the list under `key`, and returns its length. */
 uint32_t scope_open(Reader *reader, Scope *scope, const Node *root, const char *key);
@@ -57,5 +62,8 @@ void read_ops(Reader *reader, const Node *root);
 
 /* Reads the `args` of an op whose other keys have been read. */
 void read_args(Reader *reader, OpId id, const Node *entry);
+
+/* For a description that was read with mistakes. */
+void report_unwritten_buffers(Reader *reader);
 
 #endif

@@ -3,8 +3,8 @@
 
 #include "read/description/reader.h"
 
-static bool has_misspelled(const Node *object, const char *key) {
-    for (uint32_t i = 0; i < object->count; i++) {
+bool has_key_like(const Node *object, const char *key) {
+    for (uint32_t i = 0; object->kind == NODE_OBJECT && i < object->count; i++) {
         if (nearest_word(&key, 1, object->items[i].key)) {
             return true;
         }
@@ -15,7 +15,7 @@ static bool has_misspelled(const Node *object, const char *key) {
 uint32_t scope_open(Reader *reader, Scope *scope, const Node *root, const char *key) {
     scope->list = tree_member(root, key);
     scope->is_partial = scope->list ? scope->list->kind != NODE_LIST
-                                    : reader->diag->error_count > 0 && has_misspelled(root, key);
+                                    : reader->diag->error_count > 0 && has_key_like(root, key);
     return field_list(reader->diag, scope->list);
 }
 
