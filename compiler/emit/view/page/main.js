@@ -3,17 +3,21 @@
 /** @param {string} title @param {number} value @param {string} noun @param {number} bound */
 function addFigure(title, value, noun, bound) {
   const figure = append(byId("figures"), "div", "", value <= bound ? "figure least" : "figure");
-  const excess = bound > 0 ? `${(100 * (value / bound - 1)).toFixed(1)}% over the ` : "";
+  const excess = value < 2 * bound ? `${(100 * (value / bound - 1)).toFixed(1)}% over the ` : "";
   append(figure, "small", title);
   append(figure, "b", amount(value, noun));
-  append(figure, "small", value <= bound ? "meets its lower bound" : `${excess}bound of ${amount(bound)}`);
+  append(figure, "small", value <= bound ? "meets its lower bound" : `${excess}lower bound of ${amount(bound)}`);
 }
 
 function showFigures() {
   document.title = `${plan.name}: schedc plan`;
   byId("name").textContent = plan.name;
-  byId("summary").textContent = [amount(plan.opCount, "op"), amount(edges.length, "edge"),
-    amount(plan.workers, "worker"), `${plan.mode} mode`, `objective ${plan.objective}`].join(" · ");
+  const usesWorkers = steps.some((step) => step.lane >= 0 && step.lane < plan.workers);
+  byId("summary").textContent = [
+    amount(plan.opCount, "op"), amount(edges.length, "edge"),
+    ...usesWorkers ? [amount(plan.workers, "worker"), `${plan.mode} mode`] : [],
+    `objective ${plan.objective}`,
+  ].join(" · ");
   addFigure("Makespan", plan.makespan, "cycle", plan.makespanBound);
   if (plan.traffic > 0) {
     addFigure("Spill traffic", plan.traffic, "byte", plan.trafficBound);
@@ -35,6 +39,19 @@ function showPanels() {
   addEventListener("scroll", repaint);
 }
 
+/** Timed boards idle for most of a run, and at full width their instructions would be too thin to
+ * see. So the view opens on the work before the first long silence, if there is one. */
+function skipSilence() {
+  let end = 0;
+  for (const step of [...steps].sort((a, b) => a.from - b.from)) {
+    if (end > 0 && step.from > 20 * end) {
+      time.show(0, 1.05 * end);
+      return;
+    }
+    end = Math.max(end, step.to);
+  }
+}
+
 function listenToKeys() {
   const box = /** @type {HTMLInputElement} */ (byId("search"));
   box.oninput = () => search(box.value);
@@ -54,5 +71,6 @@ function listenToKeys() {
 
 showFigures();
 showPanels();
+skipSilence();
 listenToKeys();
 select(undefined);

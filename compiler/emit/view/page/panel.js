@@ -148,8 +148,9 @@ class Panel {
     this.canvas.onpointerleave = (event) => showTip(event, undefined);
     this.canvas.onclick = (event) => {
       if (travel < 4) {
-        const target = this.targetAt(event);
-        select(target && target.subject);
+        const {subject} = this.targetAt(event) || {subject: undefined};
+        panels.filter((panel) => panel.x !== this.x).forEach((panel) => subject && panel.reveal(subject));
+        select(subject);
       }
     };
   }
