@@ -27,7 +27,7 @@ def replayed(graph, *flags, capacities=CAPACITIES, effort="fast"):
 
 
 @pytest.mark.parametrize("objective", ["peak", "traffic", "time"])
-@pytest.mark.parametrize("graph", [matmul(3, 3, 4), attention(2, 2), convolution(3, 2, 3, 96)],
+@pytest.mark.parametrize("graph", [matmul(3, 3, 4), attention(3, 3), convolution(3, 2, 3, 96)],
                          ids=["matmul", "attention", "convolution"])
 def test_plan_files_agree_with_the_report(graph, objective):
     report = replayed(disguised(graph, 1), "--objective", objective, capacities=SMALL_L1)

@@ -133,10 +133,10 @@ static Plan *attempt_quietly(const Flow *flow, const Options *options) {
  * leaves groups that no name covers. Errors are those of the first attempt, which is made again. */
 Plan *plan_spill(const Flow *flow, const Options *options, Diag *diag) {
     if (flow->graph->timeline) {
-        diag_error(
-            diag, flow->graph->position,
-            "a 'timeline' cannot be planned with spills or as an order alone: give its pools "
-            "more capacity");
+        diag_error(diag, flow->graph->position, "%s",
+                   options->order_only
+                       ? "--objective peak with --npu-plan cannot be used with a 'timeline'"
+                       : "a 'timeline' cannot be planned with spills: raise the capacities");
         return NULL;
     }
     Plan *plan =
