@@ -52,8 +52,37 @@ static inline uint64_t align_up(uint64_t number, uint64_t align) {
     return align_down(saturating_add(number, align - 1), align);
 }
 
+/* Unlike align_up, this takes any positive `align`. It saturates at UINT64_MAX. */
+static inline uint64_t round_up(uint64_t number, uint64_t align) {
+    uint64_t shortfall =
+        (align & (align - 1)) == 0 ? -number & (align - 1) : (align - number % align) % align;
+    return saturating_add(number, shortfall);
+}
+
 static inline uint64_t divide_up(uint64_t dividend, uint64_t divisor) {
     return dividend / divisor + (dividend % divisor != 0);
+}
+
+/* The greatest one. With a 0, it is the other number. */
+static inline uint64_t common_divisor(uint64_t left, uint64_t right) {
+    while (left != 0 && left != right) {
+        uint64_t rest = right % left;
+        right = left;
+        left = rest;
+    }
+    return right;
+}
+
+/* The least power of two that is no less than `number`, which is at most 2^63. */
+static inline uint64_t power_of_two_from(uint64_t number) {
+    return number <= 1 ? 1 : UINT64_C(1) << (64 - __builtin_clzll(number - 1));
+}
+
+/* Replaces each count by the sum of those up to it, which turns lists' lengths into their ends. */
+static inline void sum_counts(uint32_t *counts, size_t length) {
+    for (size_t i = 1; i < length; i++) {
+        counts[i] += counts[i - 1];
+    }
 }
 
 #endif

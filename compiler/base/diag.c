@@ -7,12 +7,9 @@
 #include "base/names.h"
 #include "base/progress.h"
 #include "base/random.h"
+#include "base/text.h"
 
 enum { EXCERPT_MARGIN = 100 }; /* bytes shown on each side of the caret */
-
-static bool is_continuation(char byte) {
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
 
 static bool is_control(char byte) {
     return (unsigned char)byte < ' ' || byte == 0x7f;
@@ -26,14 +23,6 @@ void print_visible(FILE *stream, const char *text) {
             fputc(*text, stream);
         }
     }
-}
-
-static size_t count_characters(const char *from, const char *to) {
-    size_t count = 0;
-    for (; from < to; from++) {
-        count += !is_continuation(*from);
-    }
-    return count;
 }
 
 typedef struct {

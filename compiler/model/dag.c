@@ -1,5 +1,7 @@
 #include "model/dag.h"
 
+#include "base/arith.h"
+
 const char *const EDGE_KIND_NAMES[] = {"RAW", "WAR", "WAW", "unit", "after"};
 
 typedef enum { BY_FROM, BY_TO } EdgeEnd;
@@ -14,9 +16,7 @@ static uint32_t *find_starts(Region *region, const Dag *dag, EdgeEnd end) {
     for (uint32_t i = 0; i < dag->edge_count; i++) {
         starts[end_of(&dag->edges[i], end) + 1]++;
     }
-    for (StepId step = 0; step < dag->step_count; step++) {
-        starts[step + 1] += starts[step];
-    }
+    sum_counts(starts, (size_t)dag->step_count + 1);
     return starts;
 }
 

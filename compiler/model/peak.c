@@ -1,6 +1,7 @@
 #include "model/peak.h"
 
 #include "base/arith.h"
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "model/report.h"
 
@@ -21,15 +22,7 @@ static StepId first_step_after(const Plan *plan, const Cycles *clock, StepId las
         clock[after] >= end) {
         return after;
     }
-    for (StepId limit = plan->steps.count; after < limit;) {
-        StepId middle = after + (limit - after) / 2;
-        if (clock[middle] < end) {
-            after = middle + 1;
-        } else {
-            limit = middle;
-        }
-    }
-    return after;
+    return bisect(clock, after, plan->steps.count, end);
 }
 
 /* Of two placements that start at one address, only one counts at a time: the earlier, unless it

@@ -1,4 +1,4 @@
-#include <inttypes.h>
+/* Writes a surveyed model and its named tensors as a description, with an op for each call. */
 #include <stdlib.h>
 #include <string.h>
 

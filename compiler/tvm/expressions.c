@@ -1,3 +1,4 @@
+/* Evaluates expressions to terms, and notes a site for each load and store through a pointer. */
 #include "tvm/walker.h"
 
 static bool is_register(const Walker *walker, const Code *place) {

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/bits.h"
 #include "tvm/pattern.h"
 
-enum { EXTENT_BUDGET = 3000000, COVER_BUDGET = 100000000, WORD_BITS = 64, WRITES_RECALLED = 1024 };
+enum { EXTENT_BUDGET = 3000000, COVER_BUDGET = 100000000, WRITES_RECALLED = 1024 };
 
 static uint32_t outermost_of(LoopSet loops) {
     return (uint32_t)__builtin_ctz(loops);

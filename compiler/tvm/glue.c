@@ -1,6 +1,5 @@
 /* The glue is one C file that includes TVM's own, unchanged. Macros rename TVM's main and take away
  * its workspace, and a new main runs the tables. */
-#include <string.h>
 
 #include "base/identifier.h"
 #include "base/names.h"

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/outputs.h"
+#include "base/text.h"
 #include "cli/arguments.h"
 #include "tvm/write.h"
 
@@ -65,19 +66,12 @@ static const char *find_constants(Import *import, const char *kernels) {
     return path ? basename(path) : NULL;
 }
 
-static bool can_include(const char *name, Diag *diag) {
-    bool can =
-        !name || (!strpbrk(name, "\"\\\r\n") && !strstr(name, "??") && strcmp(name, "-") != 0);
+static bool check_include(const char *name, Diag *diag) {
+    bool can = !name || (can_include(name) && strcmp(name, "-") != 0);
     if (!can) {
         diag_error(diag, NO_POSITION, "C cannot #include a file named '%s'", name);
     }
     return can;
-}
-
-static const char *path_beside(Region *region, const char *description, const char *suffix) {
-    const char *dot = strrchr(basename(description), '.');
-    int length = (int)(dot ? (size_t)(dot - description) : strlen(description));
-    return region_printf(region, "%.*s%s", length, description, suffix);
 }
 
 static ExitStatus import_model(Import *import) {
@@ -91,12 +85,12 @@ static ExitStatus import_model(Import *import) {
         return STATUS_USAGE;
     }
     const char *path = given->operands.items[0];
-    const char *prototypes = path_beside(import->region, output, ".kernels.h");
+    const char *prototypes = path_with_ending(import->region, output, ".kernels.h");
     GlueSettings glue = {basename(path), find_constants(import, path),
                          header ? header : "sched.gen.h", basename(prototypes), (uint32_t)workers};
     Diag *diag = &import->diag;
-    if (!can_include(glue.kernels, diag) || !can_include(glue.constants, diag) ||
-        !can_include(glue.header, diag) || !can_include(glue.prototypes, diag)) {
+    if (!check_include(glue.kernels, diag) || !check_include(glue.constants, diag) ||
+        !check_include(glue.header, diag) || !check_include(glue.prototypes, diag)) {
         return STATUS_FAILED;
     }
     Model *model = read_model(import, path);
@@ -106,8 +100,8 @@ static ExitStatus import_model(Import *import) {
     }
     Outputs *outputs = &import->outputs;
     write_description(outputs_add(outputs, output), model, &naming, &glue);
-    write_glue(outputs_add(outputs, path_beside(import->region, output, ".glue.c")), model, &naming,
-               &glue);
+    write_glue(outputs_add(outputs, path_with_ending(import->region, output, ".glue.c")), model,
+               &naming, &glue);
     write_prototypes(outputs_add(outputs, prototypes), model);
     return STATUS_DONE;
 }

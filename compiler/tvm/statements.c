@@ -1,3 +1,5 @@
+/* Executes statements. Where a condition is unknown, both sides run and their results are merged.
+ */
 #include <string.h>
 
 #include "tvm/walker.h"

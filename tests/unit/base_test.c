@@ -1,10 +1,12 @@
 #include <string.h>
 
+#include "base/bisect.h"
 #include "base/identifier.h"
 #include "base/names.h"
 #include "base/number.h"
 #include "base/random.h"
 #include "base/sort.h"
+#include "base/text.h"
 #include "unit/unit.h"
 
 TEST(base, sort_is_stable_and_agrees_with_the_heap) {
@@ -62,5 +64,28 @@ TEST(identifier, any_name_becomes_one) {
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         CHECK(strcmp(identifier_from(unit_region(), CASES[i][0]), CASES[i][1]) == 0);
+    }
+}
+
+TEST(base, bisect_finds_the_first_of_equal_keys) {
+    static const uint64_t KEYS[] = {2, 4, 4, 9};
+    static const Keyed ITEMS[] = {{2, 0}, {4, 0}, {4, 0}, {9, 0}};
+    static const uint32_t FIRSTS[] = {0, 0, 0, 1, 1, 3, 3, 3, 3, 3, 4};
+    for (uint64_t key = 0; key < COUNT_OF(FIRSTS); key++) {
+        CHECK_EQUAL(bisect(KEYS, 0, 4, key), FIRSTS[key]);
+        CHECK_EQUAL(bisect_keyed(ITEMS, 0, 4, key), FIRSTS[key]);
+    }
+    CHECK_EQUAL(bisect_keyed(NULL, 0, 0, 1), 0);
+}
+
+TEST(base, only_the_last_dot_of_a_file_name_starts_its_extension) {
+    static const char *const CASES[][3] = {
+        {"out/net.v2.json", "net.v2", "out/net.v2.h"},
+        {"out.d/net", "net", "out.d/net.h"},
+        {"out/.json", ".json", "out/.h"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        CHECK(strcmp(path_stem(unit_region(), CASES[i][0]), CASES[i][1]) == 0);
+        CHECK(strcmp(path_with_ending(unit_region(), CASES[i][0], ".h"), CASES[i][2]) == 0);
     }
 }

@@ -4,19 +4,20 @@
  * box would have holes, as in A[2 * i], A[i][i] or A[64 * i + k], it is indexed by the loops. */
 #include <stdlib.h>
 
+#include "base/arith.h"
 #include "base/names.h"
 #include "expand/nest/steps.h"
 
 enum { HALO_LIMIT = 16 }; /* references further apart than this get windows of their own */
 
-static int64_t common_divisor(int64_t left, int64_t right) {
-    return right == 0 ? llabs(left) : common_divisor(right, left % right);
+static int64_t signed_divisor(int64_t left, int64_t right) {
+    return (int64_t)common_divisor((uint64_t)llabs(left), (uint64_t)llabs(right));
 }
 
 static int64_t factors_divisor(const Subscript *subscript) {
     int64_t divisor = 0;
     for (LoopId loop = 0; loop < NEST_LOOP_LIMIT; loop++) {
-        divisor = common_divisor(divisor, subscript->factors[loop]);
+        divisor = signed_divisor(divisor, subscript->factors[loop]);
     }
     return divisor;
 }
@@ -81,7 +82,7 @@ static Axis subscript_axis(const Statement *statement, const ReferenceGroup *gro
     int64_t divisor = factors_divisor(subscript);
     for (uint32_t index = 0; index < group->references.count; index++) {
         int64_t offset = member_at(statement, group, index)->subscripts[dimension].offset;
-        divisor = common_divisor(divisor, offset - least);
+        divisor = signed_divisor(divisor, offset - least);
     }
     divisor = divisor ? divisor : 1;
     Axis axis = {.stride = stride * divisor};

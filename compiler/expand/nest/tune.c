@@ -53,14 +53,6 @@ static int64_t least_of(int64_t left, int64_t right) {
     return left < right ? left : right;
 }
 
-static int64_t power_of_two_from(int64_t number) {
-    int64_t power = 1;
-    while (power < number) {
-        power *= 2;
-    }
-    return power;
-}
-
 /* The rungs are 1, 2, 3, 4, 6, 8, 12 and so on, then `most`, then with `may_pad` a power of two
  * above it: a padded share can suit vectors better. */
 static void add_knob(Tuner *tuner, int64_t *size, int64_t most, bool may_pad) {
@@ -73,7 +65,7 @@ static void add_knob(Tuner *tuner, int64_t *size, int64_t most, bool may_pad) {
     }
     knob->rungs[knob->rung_count++] = most;
     if (may_pad && !is_power_of_two((uint64_t)most)) {
-        knob->rungs[knob->rung_count++] = power_of_two_from(most);
+        knob->rungs[knob->rung_count++] = (int64_t)power_of_two_from((uint64_t)most);
     }
 }
 
@@ -121,7 +113,7 @@ static void size_loop(Tuner *tuner, LoopId loop) {
     int64_t extent = tuner->nest->statement.loops.items[loop].extent;
     int64_t part = tuner->nest->request.array_part[loop];
     int64_t share = least_of(tuner->shares[loop] ? tuner->shares[loop] : tuner->simd,
-                             power_of_two_from(extent));
+                             (int64_t)power_of_two_from((uint64_t)extent));
     share = part ? least_of(share, part) : share;
     uint32_t dimension = space_dimension(&design->space, loop);
     if (!part) {

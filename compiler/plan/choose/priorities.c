@@ -3,7 +3,6 @@
 #include "plan/choose/fastest.h"
 #include "plan/choose/offer.h"
 #include "plan/order/dispatch.h"
-#include "plan/order/schedule.h"
 #include "plan/order/seeds.h"
 
 enum { FIXED_PREFERENCES = 4, MOST_PREFERENCES = 64 };

@@ -1,7 +1,6 @@
 #include "plan/choose/smallest.h"
 
 #include "plan/choose/offer.h"
-#include "plan/order/dispatch.h"
 #include "plan/order/repair.h"
 #include "plan/order/schedule.h"
 #include "plan/order/seeds.h"

@@ -1,3 +1,4 @@
+/* How many steps each kind of deadline search may take, by effort and by the number of jobs. */
 #include "plan/deadline/sequence.h"
 
 enum {

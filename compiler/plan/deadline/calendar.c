@@ -1,5 +1,7 @@
 #include "plan/deadline/calendar.h"
 
+#include "base/bisect.h"
+
 static Cycles width(const Gap *gap) {
     return gap->end - gap->start;
 }
@@ -36,17 +38,8 @@ Calendar calendar_new(Region *region, const Span *busy, uint32_t busy_count, Cyc
 }
 
 uint32_t calendar_gap_at(const Calendar *calendar, Cycles time) {
-    uint32_t low = 0;
-    uint32_t high = calendar->gap_count - 1;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (calendar->gaps[middle].end < time) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return bisect_field(&calendar->gaps->end, sizeof *calendar->gaps, 0, calendar->gap_count - 1,
+                        time);
 }
 
 Cycles calendar_free_before(const Calendar *calendar, Cycles time) {

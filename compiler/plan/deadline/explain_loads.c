@@ -1,6 +1,7 @@
 /* Says why LOADs cannot meet their PLAYs, in the user's names. */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "plan/deadline/shift.h"
 
 enum {
@@ -140,7 +141,7 @@ static void note_delay(const Conflict *conflict, const Event *play) {
     diag_note(loader->diag, NO_POSITION,
               "to clear this conflict, '%s' would have to be %" PRIu64
               " cycle%s later, at %" PRIu64,
-              play->name, at - play->at, at - play->at == 1 ? "" : "s", at);
+              play->name, at - play->at, plural(at - play->at), at);
 }
 
 static void report_conflict(const Loader *loader, const Shift *shift, JobVec *loads) {

@@ -1,6 +1,7 @@
 /* Says why ops cannot meet their deadlines, in the user's names. */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "plan/deadline/tasks.h"
 
 enum { MOST_LISTED = 12, SHRINKING_TASKS = 1 << 19 };
@@ -91,7 +92,7 @@ static void report_lane(const TaskSet *set, TaskOutcome *outcome, Diag *diag) {
     }
     const char *place =
         outcome->lane == ANY_WORKER
-            ? region_printf(set->region, "%u worker%s", lanes, lanes == 1 ? "" : "s")
+            ? region_printf(set->region, "%u worker%s", lanes, plural(lanes))
             : region_printf(set->region, "unit '%s'",
                             net->flow->graph->units.items[outcome->lane - net->workers].name);
     Cycles spare = (last->deadline - from) * lanes;
@@ -125,8 +126,8 @@ static Verdict judge_deadlines(const void *context, JobVec jobs) {
 
 static const char *conditions(const TaskSet *set) {
     const Net *net = set->net;
-    return region_printf(set->region, "%u worker%s%s%s%s", net->workers,
-                         net->workers == 1 ? "" : "s", net->handover ? " with handovers" : "",
+    return region_printf(set->region, "%u worker%s%s%s%s", net->workers, plural(net->workers),
+                         net->handover ? " with handovers" : "",
                          set->by_levels ? ", with --mode levels" : "",
                          set->options->keep_order ? ", with --keep-order" : "");
 }

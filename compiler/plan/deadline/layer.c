@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/bits.h"
 #include "base/random.h"
 
 enum {
@@ -24,7 +25,7 @@ static void list_slots(const SlotSet *set, SlotList *list) {
     uint32_t count = 0;
     for (uint32_t word = 0; word < SLOT_WORDS; word++) {
         for (uint64_t bits = set->words[word]; bits; bits &= bits - 1) {
-            list->items[count++] = (uint8_t)(64 * word + (uint32_t)__builtin_ctzll(bits));
+            list->items[count++] = (uint8_t)bits_least(word, bits);
         }
     }
     list->count = count;
@@ -34,14 +35,6 @@ static void add_slots(SlotSet *set, const SlotSet *more) {
     for (uint32_t word = 0; word < SLOT_WORDS; word++) {
         set->words[word] |= more->words[word];
     }
-}
-
-static void toggle_slot(SlotSet *set, uint32_t slot) {
-    set->words[slot / 64] ^= UINT64_C(1) << (slot % 64);
-}
-
-static bool has_slot(const SlotSet *set, uint32_t slot) {
-    return (set->words[slot / 64] >> (slot % 64)) & 1;
 }
 
 static Cycles work_of(const Layer *layer, const Window *window) {
@@ -95,11 +88,11 @@ static SlotSet seat_jobs(Layer *layer, const SlotSet *taken, SlotList *used) {
         if (used->count >= (is_urgent ? LAYER_SLOTS : ROUTINE_SLOTS)) {
             break;
         }
-        if (!has_slot(taken, slot)) {
+        if (!bits_has(taken->words, slot)) {
             layer->slots[slot] = heap_pop(&layer->released).id;
             layer->windows[slot] = layer->stretch->windows[layer->slots[slot]];
             used->items[used->count++] = (uint8_t)slot;
-            toggle_slot(&added, slot);
+            bits_flip(added.words, slot);
         }
     }
     return added;
@@ -204,7 +197,7 @@ static void add_children(Layer *layer, const Partial *partial, const Outlook *ou
             continue;
         }
         Partial child = {end, partial->pending, layer->slots[slot], partial->trail};
-        toggle_slot(&child.pending, slot);
+        bits_flip(child.pending.words, slot);
         uint64_t score = CYCLE_PRICE * time_used(calendar, end, outlook->shortest) +
                          outlook->price - layer->prices[slot];
         VEC_PUSH(layer->region, &layer->scores, (Keyed){score, layer->children.count});

@@ -2,6 +2,7 @@
 #ifndef SCHEDC_PLAN_DEADLINE_MEMO_H
 #define SCHEDC_PLAN_DEADLINE_MEMO_H
 
+#include "base/arith.h"
 #include "base/random.h"
 #include "base/region.h"
 
@@ -30,10 +31,7 @@ typedef struct {
 
 static inline Memo memo_new(Region *region, uint64_t steps) {
     enum { STEPS_PER_SLOT = 16, MOST_SLOTS = 1 << 20 };
-    uint64_t size = 1;
-    while (size < MOST_SLOTS && size * STEPS_PER_SLOT < steps) {
-        size *= 2;
-    }
+    uint64_t size = power_of_two_from(min_u64(divide_up(steps, STEPS_PER_SLOT), MOST_SLOTS));
     return (Memo){NEW_ARRAY(region, DeadEnd, size), size - 1};
 }
 

@@ -1,5 +1,6 @@
 #include "plan/depend.h"
 
+#include "base/arith.h"
 #include "plan/depend/names.h"
 #include "plan/depend/pins.h"
 #include "plan/depend/values.h"
@@ -82,9 +83,7 @@ static void index_values_by_task(Region *region, Flow *flow) {
     for (uint32_t i = 0; i < flow->users.count; i++) {
         first[flow->users.items[i]]++;
     }
-    for (TaskId task = 0; task < flow->tasks.count; task++) {
-        first[task + 1] += first[task];
-    }
+    sum_counts(first, (size_t)flow->tasks.count + 1);
     ValueId *values = NEW_ARRAY(region, ValueId, flow->users.count);
     for (ValueId id = flow->values.count; id-- > 0;) {
         const Value *value = &flow->values.items[id];

@@ -194,9 +194,7 @@ static void list_columns(Cutter *cutter, const Family *family, Span space) {
             VEC_PUSH(cutter->scratch, &cutter->columns, NO_ID);
         }
     }
-    for (uint32_t segment = space.first; segment < space.end; segment++) {
-        fill[segment + 1] += fill[segment];
-    }
+    sum_counts(fill + space.first, (size_t)(space.end - space.first) + 1);
     for (uint32_t i = 0; i < family->use_count; i++) {
         Span span = cutter->segments.covered[family->uses[i].id];
         for (uint32_t segment = span.first; segment < span.end; segment++) {

@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/bits.h"
 
-enum { WORD_BITS = 64, WINDOW_WORDS = 32 };
+enum { WINDOW_WORDS = 32 };
 
 /* For each recent step, a bit for each step of the window before it that leads to it. Steps are
  * counted by rank, which skips those that have no edges. Rows are reused in a ring. */

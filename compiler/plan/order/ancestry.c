@@ -5,7 +5,7 @@ static uint64_t *close_over(Region *region, const Net *net, uint32_t words, List
     uint64_t *sets = NEW_ARRAY(region, uint64_t, (size_t)net->count * words);
     for (uint32_t step = 0; step < net->count; step++) {
         size_t task = rising ? step : net->count - 1 - step;
-        sets[task * words + task / WORD_BITS] = UINT64_C(1) << task % WORD_BITS;
+        bits_add(sets + task * words, task);
         for (uint32_t i = lists.first[task]; i < lists.first[task + 1]; i++) {
             for (size_t word = 0; word < words; word++) {
                 sets[task * words + word] |= sets[(size_t)lists.items[i] * words + word];

@@ -2,9 +2,10 @@
 #ifndef SCHEDC_PLAN_ORDER_ANCESTRY_H
 #define SCHEDC_PLAN_ORDER_ANCESTRY_H
 
+#include "base/bits.h"
 #include "plan/order/net.h"
 
-enum { ANCESTRY_LIMIT = 2048, WORD_BITS = 64 };
+enum { ANCESTRY_LIMIT = 2048 };
 
 /* A set of `words` words for each task. */
 typedef struct {
@@ -17,8 +18,7 @@ typedef struct {
 Ancestry ancestry_new(Region *region, const Net *net);
 
 static inline bool is_ancestor(const Ancestry *ancestry, TaskId earlier, TaskId later) {
-    uint64_t word = ancestry->from[(size_t)earlier * ancestry->words + later / WORD_BITS];
-    return earlier != later && (word >> later % WORD_BITS & 1);
+    return earlier != later && bits_has(ancestry->from + (size_t)earlier * ancestry->words, later);
 }
 
 #endif

@@ -115,17 +115,3 @@ LeanOrder find_lean_order(Region *region, const LeanRequest *request) {
     region_free(scratch);
     return leaner.best;
 }
-
-TaskId *least_peak_order(Region *region, const Flow *flow, uint64_t steps) {
-    Region *scratch = region_new();
-    Net net = net_new(scratch, flow, 1);
-    PoolId *pools = NEW_ARRAY(scratch, PoolId, flow->groups.count);
-    for (GroupId group = 0; group < flow->groups.count; group++) {
-        pools[group] = group_pools(flow, group).items[0];
-    }
-    Accounts accounts = accounts_new(scratch, flow, pools, (OverwriteVec){0});
-    LeanRequest request = {.net = &net, .accounts = &accounts, .limit = NO_LIMIT, .steps = steps};
-    TaskId *order = find_lean_order(region, &request).order;
-    region_free(scratch);
-    return order;
-}

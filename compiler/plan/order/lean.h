@@ -21,7 +21,4 @@ typedef struct {
 /* Keeps the listed order unless it finds a lower one. */
 LeanOrder find_lean_order(Region *region, const LeanRequest *request);
 
-/* The same with each group in its first pool, no in-place ops and no capacities. */
-TaskId *least_peak_order(Region *region, const Flow *flow, uint64_t steps);
-
 #endif

@@ -48,9 +48,7 @@ static void index_overwrites(Region *region, Accounts *accounts, OverwriteVec ov
             first[overwrite->op + 1]++;
         }
     }
-    for (OpId op = 0; op < op_count; op++) {
-        first[op + 1] += first[op];
-    }
+    sum_counts(first, (size_t)op_count + 1);
     accounts->first_overwrite = accounts->overwrites.count ? first : NULL;
 }
 

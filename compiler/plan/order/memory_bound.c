@@ -33,7 +33,7 @@ static void count_where_forced(Counter *counter, const Value *value, Tally tally
             needed |= ancestry->up_to[user * ancestry->words + word];
         }
         for (uint64_t bits = begun & needed; bits; bits &= bits - 1) {
-            add_tally(&counter->tallies[word * WORD_BITS + (uint32_t)__builtin_ctzll(bits)], tally);
+            add_tally(&counter->tallies[bits_least(word, bits)], tally);
         }
     }
 }

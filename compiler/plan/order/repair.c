@@ -1,9 +1,10 @@
 #include "plan/order/repair.h"
 
+#include "base/bits.h"
 #include "base/random.h"
 #include "plan/order/schedule.h"
 
-enum { FIRST_RADIUS = 6, WORD_BITS = 64, FIRST_TABLE_SIZE = 256, CHAIN_LIMIT = 16 };
+enum { FIRST_RADIUS = 6, FIRST_TABLE_SIZE = 256, CHAIN_LIMIT = 16 };
 
 /* The hashes of the sets of finished tasks that have been reached. 0 marks an empty slot. */
 typedef struct {
@@ -71,10 +72,6 @@ static bool visit(Region *region, Visited *visited, uint64_t hash) {
     return is_new;
 }
 
-static void flip_ready(Window *window, uint32_t slot) {
-    window->ready[slot / WORD_BITS] ^= UINT64_C(1) << slot % WORD_BITS;
-}
-
 /* The first ready slot from `slot` on, or NO_ID. */
 static uint32_t next_ready(const Window *window, uint32_t slot) {
     uint32_t word_count = (window->upper - window->lower) / WORD_BITS + 1;
@@ -83,7 +80,7 @@ static uint32_t next_ready(const Window *window, uint32_t slot) {
     while (bits == 0 && ++word < word_count) {
         bits = window->ready[word];
     }
-    return bits ? word * WORD_BITS + (uint32_t)__builtin_ctzll(bits) : NO_ID;
+    return bits ? bits_least(word, bits) : NO_ID;
 }
 
 static uint64_t slot_hash(uint32_t slot) {
@@ -103,7 +100,7 @@ static void release_successors(Repair *repair, Window *window, TaskId task, bool
             uint32_t slot = place - window->lower;
             if (undo ? window->waits[slot]++ == 0 : --window->waits[slot] == 0) {
                 window->freed_at[slot] = window->depth;
-                flip_ready(window, slot);
+                bits_flip(window->ready, slot);
             }
         }
     }
@@ -134,7 +131,7 @@ static void take(Repair *repair, Window *window, uint32_t slot, bool forced) {
     window->frames[window->depth++] =
         (Frame){slot, max_u32(furthest, slot), forced, continues, repair->ledger.live};
     window->hash ^= slot_hash(slot);
-    flip_ready(window, slot);
+    bits_flip(window->ready, slot);
     release_successors(repair, window, task, false);
     ledger_start(&repair->ledger, task);
     ledger_end(&repair->ledger, task);
@@ -147,7 +144,7 @@ static Frame take_back(Repair *repair, Window *window) {
     ledger_undo_end(&repair->ledger, task);
     ledger_undo_start(&repair->ledger, task);
     release_successors(repair, window, task, true);
-    flip_ready(window, frame.chosen);
+    bits_flip(window->ready, frame.chosen);
     window->hash ^= slot_hash(frame.chosen);
     return frame;
 }
@@ -239,7 +236,7 @@ static Window open_window(Repair *repair, uint32_t lower, uint32_t upper) {
             window.waits[slot] += repair->place[before->items[i]] >= lower;
         }
         if (window.waits[slot] == 0) {
-            flip_ready(&window, slot);
+            bits_flip(window.ready, slot);
         }
         budget_spend(repair->budget, 1 + (before->first[task + 1] - before->first[task]) / 4);
     }

@@ -99,14 +99,10 @@ static bool *find_cuts(Region *region, const Net *net) {
     return is_cut;
 }
 
-static Cycles common_divisor(const Net *net, TaskId lower, TaskId upper) {
+static Cycles cycles_divisor(const Net *net, TaskId lower, TaskId upper) {
     Cycles divisor = 0;
     for (TaskId task = lower; task < upper && divisor != 1; task++) {
-        for (Cycles rest = net->work[task].cycles; rest > 0;) {
-            Cycles remainder = divisor % rest;
-            divisor = rest;
-            rest = remainder;
-        }
+        divisor = common_divisor(divisor, net->work[task].cycles);
     }
     return max_u64(divisor, 1);
 }
@@ -120,7 +116,7 @@ static Cycles add_up_stages(Region *scratch, const Bounder *bounder) {
         while (!is_cut[lower] && upper < net->count && !is_cut[upper]) {
             upper++;
         }
-        Cycles divisor = common_divisor(net, lower, upper);
+        Cycles divisor = cycles_divisor(net, lower, upper);
         total += is_cut[lower]
                      ? net->work[lower].cycles
                      : divide_up(stage_bound(bounder, net->head, lower, upper), divisor) * divisor;

@@ -38,22 +38,6 @@ typedef struct {
 
 Instance instance_from(Region *region, const PackProblem *problem);
 
-/* Unlike align_up, this takes any positive `align`. It saturates at UINT64_MAX. */
-static inline Bytes round_up(Bytes bytes, Bytes align) {
-    Bytes shortfall =
-        (align & (align - 1)) == 0 ? -bytes & (align - 1) : (align - bytes % align) % align;
-    return saturating_add(bytes, shortfall);
-}
-
-static inline Bytes common_divisor(Bytes left, Bytes right) {
-    while (left != 0 && left != right) {
-        Bytes rest = right % left;
-        right = left;
-        left = rest;
-    }
-    return right;
-}
-
 static inline const Slab *slabs_of(const Instance *instance, const Block *block) {
     return &instance->slabs[block->first_slab];
 }

@@ -5,10 +5,8 @@
 enum { SPAN_LIMIT = 2048 }; /* bounds the cost of inserting into a set */
 
 Occupancy occupancy_new(Region *region, const Instance *instance) {
-    Occupancy occupancy = {.region = region, .instance = instance, .leaf_count = 1};
-    while (occupancy.leaf_count < instance->section_count) {
-        occupancy.leaf_count *= 2;
-    }
+    Occupancy occupancy = {.region = region, .instance = instance};
+    occupancy.leaf_count = (uint32_t)power_of_two_from(instance->section_count);
     for (uint32_t id = 0; id < instance->slab_count; id++) {
         while ((instance->slabs[id].end - instance->slabs[id].first) >> occupancy.level_count) {
             occupancy.level_count++;

@@ -57,9 +57,7 @@ Outline outline_new(Region *region, const Instance *instance) {
     for (uint32_t i = 0; i < count; i++) {
         add_tile(&outline, order[i].id, owners[order[i].id]);
     }
-    for (uint32_t section = 0; section < instance->section_count; section++) {
-        outline.tiles_from[section + 1] += outline.tiles_from[section];
-    }
+    sum_counts(outline.tiles_from, (size_t)instance->section_count + 1);
     return outline;
 }
 

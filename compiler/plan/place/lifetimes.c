@@ -1,6 +1,7 @@
 #include "plan/place/lifetimes.h"
 
 #include "base/arith.h"
+#include "base/bisect.h"
 
 /* Finds the last place in an order at which a task starts before a given time. */
 typedef struct {
@@ -33,15 +34,7 @@ static uint32_t first_place_after(const Starts *starts, uint32_t lower, Cycles t
         lower = upper + 1;
         upper = min_u32(upper + stride, starts->count);
     }
-    while (lower < upper) {
-        uint32_t middle = lower + (upper - lower) / 2;
-        if (starts->earliest[middle] < time) {
-            lower = middle + 1;
-        } else {
-            upper = middle;
-        }
-    }
-    return lower;
+    return bisect(starts->earliest, lower, upper, time);
 }
 
 static uint32_t find_upper(const Flow *flow, const Schedule *schedule, const Starts *starts,
@@ -77,23 +70,8 @@ static void end_before_rewrites(const Flow *flow, Span *tasks, TaskId task) {
     }
 }
 
-Lifetimes lifetimes_of_schedule(Region *region, const Flow *flow, const Schedule *schedule,
-                                Reuse reuse) {
-    Region *scratch = region_new();
-    Starts starts = index_starts(scratch, flow, schedule);
-    Span *tasks = NEW_ARRAY(region, Span, flow->tasks.count);
-    for (uint32_t place = 0; place < flow->tasks.count; place++) {
-        tasks[schedule->order[place]] =
-            (Span){place, find_upper(flow, schedule, &starts, place, reuse)};
-    }
-    for (TaskId task = 0; task < flow->tasks.count; task++) {
-        end_before_rewrites(flow, tasks, task);
-    }
-    region_free(scratch);
-    return lifetimes_of_tasks(region, flow, tasks);
-}
-
-Lifetimes lifetimes_of_tasks(Region *region, const Flow *flow, const Span *tasks) {
+/* The values' lifetimes, given the span over which each task keeps its operands. */
+static Lifetimes lifetimes_of_tasks(Region *region, const Flow *flow, const Span *tasks) {
     uint32_t length = max_u32(flow->tasks.count, 1);
     Span *values = NEW_ARRAY(region, Span, flow->values.count);
     for (ValueId id = 0; id < flow->values.count; id++) {
@@ -108,4 +86,20 @@ Lifetimes lifetimes_of_tasks(Region *region, const Flow *flow, const Span *tasks
         values[id] = span;
     }
     return (Lifetimes){tasks, values, length};
+}
+
+Lifetimes lifetimes_of_schedule(Region *region, const Flow *flow, const Schedule *schedule,
+                                Reuse reuse) {
+    Region *scratch = region_new();
+    Starts starts = index_starts(scratch, flow, schedule);
+    Span *tasks = NEW_ARRAY(region, Span, flow->tasks.count);
+    for (uint32_t place = 0; place < flow->tasks.count; place++) {
+        tasks[schedule->order[place]] =
+            (Span){place, find_upper(flow, schedule, &starts, place, reuse)};
+    }
+    for (TaskId task = 0; task < flow->tasks.count; task++) {
+        end_before_rewrites(flow, tasks, task);
+    }
+    region_free(scratch);
+    return lifetimes_of_tasks(region, flow, tasks);
 }

@@ -30,9 +30,6 @@ typedef struct {
 Lifetimes lifetimes_of_schedule(Region *region, const Flow *flow, const Schedule *schedule,
                                 Reuse reuse);
 
-/* The values' lifetimes, given the span over which each task keeps its operands. */
-Lifetimes lifetimes_of_tasks(Region *region, const Flow *flow, const Span *tasks);
-
 static inline bool spans_meet(Span left, Span right) {
     return left.lower < right.upper && right.lower < left.upper;
 }

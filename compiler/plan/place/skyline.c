@@ -1,5 +1,7 @@
 #include "plan/place/skyline.h"
 
+#include "base/arith.h"
+
 static SkylineNode combine(SkylineNode left, SkylineNode right) {
     int64_t through = left.sum + right.highest_prefix;
     return (SkylineNode){left.sum + right.sum,
@@ -7,10 +9,7 @@ static SkylineNode combine(SkylineNode left, SkylineNode right) {
 }
 
 Skyline skyline_new(Region *region, const Bytes *heights, uint32_t count) {
-    uint32_t leaf_count = 1;
-    while (leaf_count <= count) {
-        leaf_count *= 2;
-    }
+    uint32_t leaf_count = (uint32_t)power_of_two_from((uint64_t)count + 1);
     SkylineNode *nodes = NEW_ARRAY(region, SkylineNode, 2 * (size_t)leaf_count);
     for (uint32_t i = 0; heights && i < count; i++) {
         int64_t step = (int64_t)heights[i] - (i > 0 ? (int64_t)heights[i - 1] : 0);

@@ -1,0 +1,35 @@
+#include "base/text.h"
+
+#include <string.h>
+
+size_t count_characters(const char *from, const char *to) {
+    size_t count = 0;
+    for (; from < to; from++) {
+        count += !is_continuation(*from);
+    }
+    return count;
+}
+
+const char *path_extension(const char *path) {
+    const char *dot = strrchr(basename(path), '.');
+    return dot ? dot : path + strlen(path);
+}
+
+const char *path_with_ending(Region *region, const char *path, const char *ending) {
+    return region_printf(region, "%.*s%s", (int)(path_extension(path) - path), path, ending);
+}
+
+const char *path_stem(Region *region, const char *path) {
+    const char *name = basename(path), *extension = path_extension(name);
+    return region_string(region, name,
+                         extension > name ? (size_t)(extension - name) : strlen(name));
+}
+
+bool can_include(const char *name) {
+    for (const char *letter = name; *letter; letter++) {
+        if ((unsigned char)*letter < ' ' || *letter == '"' || *letter == '\\') {
+            return false;
+        }
+    }
+    return !strstr(name, "??");
+}
