@@ -20,6 +20,7 @@ typedef struct {
 
     Function *function; /* the one in hand */
     NameTable variable_ids;
+    Cursors declarations; /* by variable */
     uint32_t nesting;
 } Lowerer;
 
@@ -35,10 +36,13 @@ const char *take_text(Region *region, CXString text) {
     return copy;
 }
 
-Position position_of(const Source *source, CXSourceLocation location) {
+Position position_of(CXTranslationUnit unit, const Source *source, CXSourceLocation location) {
+    CXFile file;
     unsigned offset;
-    clang_getExpansionLocation(location, NULL, NULL, NULL, &offset);
-    return (Position){source, clang_Location_isFromMainFile(location) ? offset : NO_ID};
+    clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
+    /* A place inside a macro's expansion is in no file, so ask about where it was expanded. */
+    CXSourceLocation expansion = clang_getLocationForOffset(unit, file, offset);
+    return (Position){source, clang_Location_isFromMainFile(expansion) ? offset : NO_ID};
 }
 
 static enum CXChildVisitResult collect(CXCursor child, CXCursor parent, CXClientData data) {
@@ -80,9 +84,15 @@ static Type type_of(CXCursor cursor) {
     return (Type){kind, size_of(type), 0};
 }
 
-/* A declaration's place is unique, even among a macro's expansions. */
+/* Its hash or, when another declaration has that, the next that is free. */
 static const char *key_of(const Lowerer *lowerer, CXCursor declaration) {
-    return region_printf(lowerer->region, "%x", clang_getCursorLocation(declaration).int_data);
+    for (unsigned hash = clang_hashCursor(declaration);; hash++) {
+        const char *key = region_printf(lowerer->region, "%x", hash);
+        VariableId id = names_find(&lowerer->variable_ids, key);
+        if (id == NO_ID || clang_equalCursors(lowerer->declarations.items[id], declaration)) {
+            return key;
+        }
+    }
 }
 
 static VariableId declare(Lowerer *lowerer, CXCursor declaration) {
@@ -96,6 +106,7 @@ static VariableId declare(Lowerer *lowerer, CXCursor declaration) {
     names_add(lowerer->region, &lowerer->variable_ids, key_of(lowerer, declaration),
               function->variables.count);
     VEC_PUSH(lowerer->region, &function->variables, variable);
+    VEC_PUSH(lowerer->region, &lowerer->declarations, declaration);
     return function->variables.count - 1;
 }
 
@@ -116,7 +127,8 @@ static Function *function_for(Lowerer *lowerer, CXCursor declaration) {
     CXCursor shown = clang_Cursor_isNull(definition) ? declaration : definition;
     Function *function = NEW(lowerer->region, Function);
     function->name = name;
-    function->position = position_of(lowerer->source, clang_getCursorLocation(shown));
+    function->position =
+        position_of(lowerer->unit, lowerer->source, clang_getCursorLocation(shown));
     function->is_pure = fnmatch(PURE_FUNCTIONS, name, FNM_EXTMATCH) == 0;
     VEC_PUSH(lowerer->region, &lowerer->functions, function);
     VEC_PUSH(lowerer->region, &lowerer->definitions, definition);
@@ -326,7 +338,8 @@ static void lower_by_kind(Lowerer *lowerer, Code *code, CXCursor cursor) {
 
 static Code lower(Lowerer *lowerer, CXCursor cursor) {
     Code code = {CODE_UNSUPPORTED, .type = type_of(cursor),
-                 .position = position_of(lowerer->source, clang_getCursorLocation(cursor)),
+                 .position =
+                     position_of(lowerer->unit, lowerer->source, clang_getCursorLocation(cursor)),
                  .first_assignment = lowerer->function->assignments.count,
                  .first_variable = lowerer->function->variables.count};
     if (lowerer->nesting++ < NESTING_LIMIT) {
@@ -340,6 +353,7 @@ static Code lower(Lowerer *lowerer, CXCursor cursor) {
 static void lower_definition(Lowerer *lowerer, Function *function, CXCursor definition) {
     lowerer->function = function;
     lowerer->variable_ids = (NameTable){0};
+    lowerer->declarations.count = 0;
     Cursors children = children_of(lowerer, definition);
     for (uint32_t i = 0; i < children.count; i++) {
         if (children.items[i].kind == CXCursor_ParmDecl) {

@@ -10,7 +10,7 @@
 const Function *lower_function(Region *region, const Source *source, CXCursor function);
 
 /* The file as a whole, for a place in a header. */
-Position position_of(const Source *source, CXSourceLocation location);
+Position position_of(CXTranslationUnit unit, const Source *source, CXSourceLocation location);
 
 /* Copies the text, and disposes of it. */
 const char *take_text(Region *region, CXString text);

@@ -69,7 +69,7 @@ static bool is_clean(Region *region, CXTranslationUnit unit, const Source *sourc
     for (unsigned i = 0; i < clang_getNumDiagnostics(unit); i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
         if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
-            Position position = position_of(source, clang_getDiagnosticLocation(diagnostic));
+            Position position = position_of(unit, source, clang_getDiagnosticLocation(diagnostic));
             CXString text =
                 position.offset == NO_ID
                     ? clang_formatDiagnostic(diagnostic, CXDiagnostic_DisplaySourceLocation)

@@ -363,3 +363,9 @@ def test_random_kernels_keep_their_bytes_when_replanned(seed):
         calls += [f"k{index}({source}, {target})", f"fold({target}, Y)"]
     write_model(kernels, calls, tensors)
     assert_same_bytes(plans=[(4, ["--replan", "--effort", "fast"])])
+
+
+def test_an_error_inside_a_macro_has_the_place_of_its_use():
+    Path("default_lib1.c").write_text("#define ADD(x) (x + nope)\nint f(void) { return ADD(1); }\n")
+    messages = schedc_tvm("default_lib1.c", "-o", "model.json", status=1).stderr
+    assert messages.startswith("default_lib1.c:2:22: error: use of undeclared identifier 'nope'")
