@@ -1,6 +1,4 @@
 /* Ops, all but their `args`. */
-#include <string.h>
-
 #include "read/description/reader.h"
 
 static const Shape OP = {"an op",

@@ -1,6 +1,4 @@
 /* Declaring and finding names, so that one mistake gives one message. */
-#include <string.h>
-
 #include "read/description/reader.h"
 
 bool has_key_like(const Node *object, const char *key) {
