@@ -38,7 +38,7 @@ typedef struct {
     uint32_t slots;    /* 1 or 2, never 0 */
     NestTarget target; /* whose time the cost model estimates */
     Position position, space_positions[NEST_SPACE_LIMIT], part_positions[NEST_LOOP_LIMIT];
-    Position simd_position, max_pes_position, max_bytes_position;
+    Position max_pes_position, max_bytes_position;
 } NestRequest;
 
 /* How the written array gets its values. */

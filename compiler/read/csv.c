@@ -7,6 +7,7 @@
 
 #include "base/names.h"
 #include "base/number.h"
+#include "base/text.h"
 
 enum { TITLE_ROW_LIMIT = 20 };
 
@@ -174,8 +175,7 @@ static void report_missing(const Splitter *splitter, const CsvTable *table, cons
         return;
     }
     Position position = header->cells.items[0].position;
-    diag_error(diag, position, "the header lacks the column%s %s", header->missing > 1 ? "s" : "",
-               list);
+    diag_error(diag, position, "the header lacks the column%s %s", plural(header->missing), list);
     if (header->missing > 1) {
         diag_note(diag, NO_POSITION,
                   "a header row comes first, with commas, semicolons or tabs between the names");

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/identifier.h"
+#include "base/text.h"
 #include "read/description/reader.h"
 
 enum { FORMAT_VERSION = 1 };
@@ -26,15 +27,9 @@ static bool is_newer_version(Diag *diag, const Node *node) {
     return version > FORMAT_VERSION;
 }
 
-static const char *file_stem(Region *region, const char *path) {
-    const char *slash = strrchr(path, '/');
-    const char *base = slash ? slash + 1 : path, *dot = strrchr(base, '.');
-    size_t length = dot && dot > base ? (size_t)(dot - base) : strlen(base);
-    return strcmp(path, "-") == 0 ? "graph" : region_string(region, base, length);
-}
-
 static const char *read_graph_name(Region *region, const Node *root, Diag *diag) {
-    const char *name = file_stem(region, root->source->path);
+    const char *path = root->source->path;
+    const char *name = strcmp(path, "-") == 0 ? "graph" : path_stem(region, path);
     field_name(diag, tree_member(root, "name"), region, &name);
     return has_identifier_form(name) ? name : identifier_from(region, name);
 }

@@ -167,7 +167,6 @@ static void read_request(NestReader *reader, const Node *nest) {
     NestRequest *request = reader->request;
     *request = (NestRequest){.slots = 2,
                              .position = node_key_position(nest),
-                             .simd_position = position_of(nest, "simd"),
                              .max_pes_position = position_of(nest, "max_pes"),
                              .max_bytes_position = position_of(nest, "max_bytes")};
     read_space(reader, tree_member(nest, "space"));

@@ -4,9 +4,10 @@
 #include "verify/flood.h"
 
 #include "base/arith.h"
+#include "base/bits.h"
 #include "base/sort.h"
 
-enum { WORD_BITS = 64, MASK_WORDS = FLOOD_BATCH / WORD_BITS, UNMET_LIMIT = 10 };
+enum { MASK_WORDS = FLOOD_BATCH / WORD_BITS, UNMET_LIMIT = 10 };
 
 typedef struct {
     uint64_t words[MASK_WORDS];
@@ -32,10 +33,6 @@ static Flood flood_new(Region *region, const Dag *dag) {
                    .waiting = NEW_ARRAY(region, uint64_t, dag->step_count / WORD_BITS + 1)};
 }
 
-static void set_bit(uint64_t *words, uint32_t bit) {
-    words[bit / WORD_BITS] |= UINT64_C(1) << (bit % WORD_BITS);
-}
-
 static void pass_on(Flood *flood, StepId step, StepId last) {
     const Dag *dag = flood->dag;
     Mask mask = flood->masks[step];
@@ -45,7 +42,7 @@ static void pass_on(Flood *flood, StepId step, StepId last) {
         for (uint32_t word = 0; word < MASK_WORDS; word++) {
             flood->masks[dag->successors[i]].words[word] |= mask.words[word];
         }
-        set_bit(flood->waiting, dag->successors[i]);
+        bits_add(flood->waiting, dag->successors[i]);
     }
 }
 
@@ -57,15 +54,15 @@ static void spread(Flood *flood, Batch batch, StepId last) {
     flood->reached.count = 0;
     StepId first = last;
     for (uint32_t i = 0; i < batch.count; i++) {
-        set_bit(flood->masks[batch.sources[i].id].words, i);
-        set_bit(flood->waiting, batch.sources[i].id);
+        bits_add(flood->masks[batch.sources[i].id].words, i);
+        bits_add(flood->waiting, batch.sources[i].id);
         first = min_u32(first, batch.sources[i].id);
     }
     for (uint32_t word = first / WORD_BITS; word <= last / WORD_BITS; word++) {
         while (flood->waiting[word]) {
-            uint32_t bit = (uint32_t)__builtin_ctzll(flood->waiting[word]);
+            StepId step = bits_least(word, flood->waiting[word]);
             flood->waiting[word] &= flood->waiting[word] - 1;
-            pass_on(flood, word * WORD_BITS + bit, last);
+            pass_on(flood, step, last);
         }
     }
 }
@@ -130,7 +127,7 @@ static uint32_t missing_bit(const Mask *wanted, const Mask *present) {
     for (uint32_t word = 0; word < MASK_WORDS; word++) {
         uint64_t missing = wanted->words[word] & ~present->words[word];
         if (missing) {
-            return word * WORD_BITS + (uint32_t)__builtin_ctzll(missing);
+            return bits_least(word, missing);
         }
     }
     return NO_ID;

@@ -1,6 +1,7 @@
 #include "verify/layout.h"
 
 #include "base/arith.h"
+#include "base/bisect.h"
 
 Layout layout_new(Region *region, const Plan *plan) {
     const Graph *graph = plan->graph;
@@ -60,15 +61,8 @@ void index_operands(Region *region, const Layout *layout, const Step *step, Acce
 }
 
 const Operand *index_find(const Layout *layout, const OperandIndex *index, Extent extent) {
-    uint32_t before = 0; /* those that start before the extent ends */
-    for (uint32_t limit = index->starts.count; before < limit;) {
-        uint32_t middle = before + (limit - before) / 2;
-        if (index->starts.items[middle].key < extent.end) {
-            before = middle + 1;
-        } else {
-            limit = middle;
-        }
-    }
+    /* Those that start before the extent ends. */
+    uint32_t before = bisect_keyed(index->starts.items, 0, index->starts.count, extent.end);
     bool shares = before > 0 && extent.start < extent.end &&
                   index->furthest.items[before - 1].key > extent.start;
     return shares ? &layout->plan->operands.items[index->furthest.items[before - 1].id] : NULL;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/arith.h"
+#include "base/bisect.h"
 #include "base/sort.h"
 
 /* A buffer holds the addresses [start, end) over the times [lower, upper). */
@@ -54,22 +55,9 @@ static void set_upper(Sweep *sweep, uint32_t tenancy, uint64_t upper) {
     }
 }
 
-static uint32_t count_starting_before(const Sweep *sweep, uint64_t time) {
-    uint32_t low = 0;
-    for (uint32_t high = sweep->count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (sweep->by_lower[middle].key < time) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
 /* A holder of the current address that is live together with `tenancy`, or NULL. */
 static const Tenancy *find_rival(const Sweep *sweep, const Tenancy *tenancy) {
-    uint32_t earlier = count_starting_before(sweep, tenancy->upper);
+    uint32_t earlier = bisect_keyed(sweep->by_lower, 0, sweep->count, tenancy->upper);
     uint64_t latest = 0;
     for (size_t left = sweep->count, right = left + earlier; left < right; left /= 2, right /= 2) {
         latest = max_u64(latest, left & 1 ? sweep->uppers[left++] : 0);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/arith.h"
+#include "base/text.h"
 #include "cli/explain/explain.h"
 #include "model/report.h"
 #include "model/timeline.h"
@@ -161,7 +162,7 @@ void explain_critical_path(const Explanation *explanation) {
     sheet_paragraph(explanation->sheet,
                     "The makespan is %" PRIu64 " on %u worker%s, and its lower bound is %" PRIu64
                     ".",
-                    plan->makespan, plan->options.workers, plan->options.workers == 1 ? "" : "s",
+                    plan->makespan, plan->options.workers, plural(plan->options.workers),
                     plan->makespan_lower_bound);
     print_path(explanation);
     print_causes(explanation);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "base/text.h"
 #include "emit/labels.h"
 #include "model/report.h"
 
@@ -140,7 +141,7 @@ static const char *describe_op(const Sheet *sheet, const Plan *plan, StepId id) 
     const Step *step = &plan->steps.items[id];
     const Op *op = &plan->graph->ops.items[step->op];
     const char *text =
-        region_printf(sheet->region, "%" PRIu64 " cycle%s", op->cycles, op->cycles == 1 ? "" : "s");
+        region_printf(sheet->region, "%" PRIu64 " cycle%s", op->cycles, plural(op->cycles));
     if (op->parts > 1) {
         text = region_printf(sheet->region, "%s in %u parts", text, op->parts);
     }

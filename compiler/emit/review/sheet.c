@@ -7,6 +7,7 @@
 
 #include "base/arith.h"
 #include "base/diag.h"
+#include "base/text.h"
 
 const char *const SHEET_FORMAT_NAMES[] = {"text", "markdown"};
 
@@ -95,19 +96,15 @@ void table_row(Table *table, const char *const *cells) {
     }
 }
 
-static size_t count_characters(const char *text) {
-    size_t count = 0;
-    for (; *text; text++) {
-        count += ((unsigned char)*text & 0xc0) != 0x80;
-    }
-    return count;
+static size_t text_width(const char *text) {
+    return count_characters(text, text + strlen(text));
 }
 
 /* Spaces are held back until text follows them, so that no line ends in one. */
 static void print_text_row(const Table *table, const char *const *cells, const size_t *widths) {
     size_t spaces = 0;
     for (size_t column = 0; table->columns[column]; column++) {
-        size_t padding = widths[column] - min_u64(widths[column], count_characters(cells[column]));
+        size_t padding = widths[column] - min_u64(widths[column], text_width(cells[column]));
         spaces += 2 + (table->columns[column] == 'r' ? padding : 0);
         if (*cells[column]) {
             fprintf(table->sheet->stream, "%*s", (int)spaces, "");
@@ -122,7 +119,7 @@ static void print_text_row(const Table *table, const char *const *cells, const s
 static void print_text(const Table *table, size_t column_count) {
     size_t *widths = NEW_ARRAY(table->sheet->region, size_t, column_count);
     for (size_t i = 0; i < table->cells.count; i++) {
-        size_t width = min_u64(count_characters(table->cells.items[i]), COLUMN_WIDTH_LIMIT);
+        size_t width = min_u64(text_width(table->cells.items[i]), COLUMN_WIDTH_LIMIT);
         widths[i % column_count] = max_u64(widths[i % column_count], width);
     }
     for (size_t first = 0; first < table->cells.count; first += column_count) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "read/nest/parser.h"
 
 static Subscript parse_sum(Parser *parser);
@@ -140,7 +141,6 @@ void parse_subscripts(Parser *parser, Reference *reference, const char *start) {
     }
     if (count != array->rank) {
         parser_fail(parser, start, "'%s' has %u dimension%s, but is given %u subscript%s",
-                    array->name, array->rank, array->rank == 1 ? "" : "s", count,
-                    count == 1 ? "" : "s");
+                    array->name, array->rank, plural(array->rank), count, plural(count));
     }
 }

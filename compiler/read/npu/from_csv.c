@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "base/text.h"
 #include "read/csv.h"
 #include "read/npu.h"
 #include "read/npu/listing.h"
@@ -106,8 +107,8 @@ static void read_pair(Listing *listing, const Source *nodes, const Source *edges
 }
 
 Graph *read_npu_csv(Region *region, const char *path, Diag *diag) {
-    size_t length;
-    const char *stem = listing_stem(path, &length);
+    const char *stem = basename(path);
+    size_t length = (size_t)(path_extension(stem) - stem);
     size_t prefix = length >= WORD_LENGTH ? length - WORD_LENGTH : 0;
     if (strncasecmp(stem + prefix, "nodes", WORD_LENGTH) != 0 &&
         strncasecmp(stem + prefix, "edges", WORD_LENGTH) != 0) {

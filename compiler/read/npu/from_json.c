@@ -1,4 +1,5 @@
 /* `{"Nodes": [...], "Edges": [[from, to], ...]}` into a listing. */
+#include "base/text.h"
 #include "read/fields.h"
 #include "read/npu.h"
 #include "read/npu/listing.h"
@@ -57,9 +58,7 @@ static void read_edge(Listing *listing, const Node *item) {
 Graph *read_npu_json(Region *region, const Node *root, Diag *diag) {
     uint32_t earlier_errors = diag->error_count;
     Listing listing = {.scratch = region_new(), .diag = diag, .position = {root->source, NO_ID}};
-    size_t length;
-    const char *stem = listing_stem(root->source->path, &length);
-    listing.case_name = region_string(listing.scratch, stem, length);
+    listing.case_name = path_stem(listing.scratch, root->source->path);
     field_object(diag, root, &KERNEL);
     const Node *nodes = tree_member(root, "Nodes"), *edges = tree_member(root, "Edges");
     for (uint32_t i = 0, count = field_list(diag, nodes); i < count; i++) {

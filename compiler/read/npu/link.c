@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "read/npu/listing.h"
 
@@ -12,14 +13,6 @@ ListedKind listing_kind(const char *op) {
     return strcasecmp(op, "ALLOC") == 0  ? LISTED_ALLOC
            : strcasecmp(op, "FREE") == 0 ? LISTED_FREE
                                          : LISTED_OP;
-}
-
-const char *listing_stem(const char *path, size_t *length) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    const char *dot = strrchr(name, '.');
-    *length = dot && dot != name ? (size_t)(dot - name) : strlen(name);
-    return name;
 }
 
 /* Spills are numbered from the node count, so the ids must leave no gap. */
@@ -67,16 +60,10 @@ static void list_buffers(Listing *listing) {
 }
 
 static uint32_t find_buffer(const Listing *listing, uint64_t id) {
-    uint32_t low = 0, high = listing->buffers.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (listing->buffers.items[middle].id < id) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low < listing->buffers.count && listing->buffers.items[low].id == id ? low : NO_ID;
+    const ListedBuffer *buffers = listing->buffers.items;
+    uint32_t count = listing->buffers.count;
+    uint32_t found = count ? bisect_field(&buffers->id, sizeof *buffers, 0, count, id) : 0;
+    return found < count && buffers[found].id == id ? found : NO_ID;
 }
 
 static void match_free(Listing *listing, const ListedNode *node, ListedBuffer *buffer) {

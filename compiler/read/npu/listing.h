@@ -52,9 +52,6 @@ typedef struct {
 
 ListedKind listing_kind(const char *op);
 
-/* The length of a path's file name without its extension, and where that name starts. */
-const char *listing_stem(const char *path, size_t *length);
-
 /* Resolves ids and orders the nodes. False after errors. */
 bool listing_link(Listing *listing);
 

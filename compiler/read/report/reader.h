@@ -22,9 +22,6 @@ void read_report_steps(ReportReader *reader, const Node *steps);
 void read_report_edges(ReportReader *reader, const Node *rows);
 void read_report_placements(ReportReader *reader, const Node *rows);
 
-/* The object's `pool` and `offset`. */
-Address read_report_address(ReportReader *reader, const Node *object);
-
 /* The id that the member names; NO_ID after an error. */
 uint32_t read_report_name(ReportReader *reader, const Node *object, const char *key,
                           const NameTable *names, const char *what);

@@ -23,7 +23,8 @@ static uint32_t read_optional_name(ReportReader *reader, const Node *object, con
     return is_null(object, key) ? NO_ID : read_report_name(reader, object, key, names, what);
 }
 
-Address read_report_address(ReportReader *reader, const Node *object) {
+/* The object's `pool` and `offset`. */
+static Address read_address(ReportReader *reader, const Node *object) {
     Address address = {read_optional_name(reader, object, "pool", &reader->pools, "pool"), 0};
     address.offset = read_report_number(reader, object, "offset", TOTAL_LIMIT);
     return address;
@@ -37,7 +38,7 @@ static void read_operand(ReportReader *reader, const Node *row) {
         field_choice(reader->diag, tree_member(row, "access"), ACCESS_NAMES + ACCESS_READ,
                      ACCESS_UPDATE, &access);
         operand.access = (Access)(ACCESS_READ + access);
-        operand.address = read_report_address(reader, row);
+        operand.address = read_address(reader, row);
         VEC_PUSH(reader->plan->region, &reader->plan->operands, operand);
     }
 }

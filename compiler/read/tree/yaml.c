@@ -6,6 +6,7 @@
 
 #include "base/arith.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "read/tree/formats.h"
 
 enum {
@@ -34,10 +35,6 @@ typedef struct {
     uint64_t weight, alias_weight;
     uint32_t deepest; /* the depth that the current node has reached, with aliases expanded */
 } Loader;
-
-static bool is_continuation(char byte) {
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
 
 static Position position_of(Loader *loader, yaml_mark_t mark) {
     const Source *source = loader->input->source;
