@@ -82,55 +82,56 @@ static const SchedcBuffer graph_buffers[] = {
 #define graph_at_input15 graph_io_input, 1168
 #define graph_at_buf7 graph_pool_L1, 2560
 #define graph_at_buf15 graph_pool_L1, 3072
-#define graph_at_input11 graph_io_input, 1096
-#define graph_at_buf5 graph_pool_L1, 3880
-#define graph_at_buf18 graph_pool_L0B, 0
 #define graph_at_input2 graph_io_input, 0
-#define graph_at_buf1 graph_pool_L1, 3808
-#define graph_at_buf2 graph_pool_L0B, 144
+#define graph_at_buf1 graph_pool_L1, 3880
+#define graph_at_buf2 graph_pool_L0B, 0
 #define graph_at_buf0 graph_pool_L1, 1024
+#define graph_at_input62 graph_io_input, 2480
+#define graph_at_buf31 graph_pool_L1, 3808
+#define graph_at_buf32 graph_pool_L0B, 144
+#define graph_at_input11 graph_io_input, 1096
+#define graph_at_buf5 graph_pool_L1, 3736
 #define graph_at_buf6 graph_pool_L0B, 72
 #define graph_at_buf9 graph_pool_L1, 3584
-#define graph_at_input62 graph_io_input, 2480
-#define graph_at_buf31 graph_pool_L1, 1976
-#define graph_at_buf32 graph_pool_L0B, 72
 #define graph_at_buf30 graph_pool_L1, 1024
 #define graph_at_input67 graph_io_input, 2552
 #define graph_at_buf33 graph_pool_L1, 2488
-#define graph_at_buf34 graph_pool_L0B, 144
-#define graph_at_input50 graph_io_input, 2336
-#define graph_at_buf25 graph_pool_L1, 2416
-#define graph_at_buf26 graph_pool_L0B, 72
+#define graph_at_buf34 graph_pool_L0B, 72
 #define graph_at_buf35 graph_pool_L1, 2048
-#define graph_at_buf24 graph_pool_L1, 1024
 #define graph_at_output89 graph_io_output, 512
+#define graph_at_input50 graph_io_input, 2336
+#define graph_at_buf25 graph_pool_L1, 1024
+#define graph_at_buf26 graph_pool_L0B, 72
+#define graph_at_buf24 graph_pool_L1, 1096
 #define graph_at_input55 graph_io_input, 2408
-#define graph_at_buf27 graph_pool_L1, 4024
-#define graph_at_buf28 graph_pool_L0B, 72
-#define graph_at_buf29 graph_pool_L1, 2048
+#define graph_at_buf27 graph_pool_L1, 2488
+#define graph_at_buf28 graph_pool_L0B, 144
+#define graph_at_buf29 graph_pool_L1, 3584
+#define graph_at_buf5_2 graph_pool_L1, 2416
+#define graph_at_buf18 graph_pool_L0B, 72
+#define graph_at_buf1_2 graph_pool_L1, 2416
+#define graph_at_buf17 graph_pool_L0B, 0
+#define graph_at_buf16 graph_pool_L1, 1096
 #define graph_at_output88 graph_io_output, 0
-#define graph_at_buf1_2 graph_pool_L1, 3952
-#define graph_at_buf17 graph_pool_L0B, 144
-#define graph_at_buf16 graph_pool_L1, 1024
 #define graph_at_buf8_2 graph_pool_L1, 3072
-#define graph_at_buf19 graph_pool_L1, 2048
-#define graph_at_buf11_2 graph_pool_L1, 3952
-#define graph_at_buf21 graph_pool_L0B, 72
-#define graph_at_buf20 graph_pool_L1, 1024
-#define graph_at_buf22 graph_pool_L0B, 144
+#define graph_at_buf19 graph_pool_L1, 3584
+#define graph_at_buf11_2 graph_pool_L1, 2416
+#define graph_at_buf21 graph_pool_L0B, 144
+#define graph_at_buf20 graph_pool_L1, 1096
+#define graph_at_buf13_2 graph_pool_L1, 2416
+#define graph_at_buf22 graph_pool_L0B, 0
 #define graph_at_buf23 graph_pool_L1, 512
-#define graph_at_buf31_2 graph_pool_L1, 3952
-#define graph_at_buf41 graph_pool_L0B, 0
-#define graph_at_buf40 graph_pool_L1, 1024
-#define graph_at_buf33_2 graph_pool_L1, 3584
-#define graph_at_buf42 graph_pool_L0B, 72
+#define graph_at_buf31_2 graph_pool_L1, 2416
+#define graph_at_buf41 graph_pool_L0B, 72
+#define graph_at_buf40 graph_pool_L1, 1096
+#define graph_at_buf33_2 graph_pool_L1, 2120
+#define graph_at_buf42 graph_pool_L0B, 144
 #define graph_at_buf43 graph_pool_L1, 2560
-#define graph_at_buf25_2 graph_pool_L1, 3656
-#define graph_at_buf37 graph_pool_L0B, 144
-#define graph_at_buf36 graph_pool_L1, 1024
-#define graph_at_buf38 graph_pool_L0B, 0
-#define graph_at_buf39 graph_pool_L1, 2048
 #define graph_at_output91 graph_io_output, 1536
+#define graph_at_buf37 graph_pool_L0B, 0
+#define graph_at_buf36 graph_pool_L1, 1024
+#define graph_at_buf38 graph_pool_L0B, 72
+#define graph_at_buf39 graph_pool_L1, 2048
 #define graph_at_output90 graph_io_output, 1024
 
 /* The steps, in the order of a serial run. */
@@ -145,37 +146,38 @@ enum {
     graph_op_COPY_IN_17,
     graph_op_COPY_IN_15,
     graph_op_CONV_31,
-    graph_op_COPY_IN_11,
-    graph_op_MOVE_37,
     graph_op_COPY_IN_2,
     graph_op_MOVE_4,
     graph_op_CONV_9,
+    graph_op_COPY_IN_62,
+    graph_op_MOVE_64,
+    graph_op_COPY_IN_11,
     graph_op_MOVE_13,
+    graph_op_buf5_drop0,
+    graph_op_buf31_drop0,
     graph_op_buf1_drop0,
     graph_op_buf13_drop0,
     graph_op_buf11_drop0,
     graph_op_CONV_19,
-    graph_op_COPY_IN_62,
-    graph_op_MOVE_64,
-    graph_op_buf31_drop0,
     graph_op_CONV_65,
     graph_op_buf8_drop0,
     graph_op_COPY_IN_67,
     graph_op_MOVE_69,
-    graph_op_COPY_IN_50,
-    graph_op_MOVE_52,
-    graph_op_buf25_drop0,
     graph_op_buf33_drop0,
     graph_op_CONV_71,
-    graph_op_CONV_53,
     graph_op_COPY_OUT_89,
+    graph_op_COPY_IN_50,
+    graph_op_MOVE_52,
+    graph_op_CONV_53,
     graph_op_COPY_IN_55,
     graph_op_MOVE_57,
     graph_op_CONV_59,
-    graph_op_COPY_OUT_88,
+    graph_op_buf5_reload0,
+    graph_op_MOVE_37,
     graph_op_buf1_reload0,
     graph_op_MOVE_34,
     graph_op_CONV_35,
+    graph_op_COPY_OUT_88,
     graph_op_buf8_reload0,
     graph_op_CONV_39,
     graph_op_buf11_reload0,
@@ -190,12 +192,11 @@ enum {
     graph_op_buf33_reload0,
     graph_op_MOVE_85,
     graph_op_CONV_87,
-    graph_op_buf25_reload0,
+    graph_op_COPY_OUT_91,
     graph_op_MOVE_74,
     graph_op_CONV_75,
     graph_op_MOVE_77,
     graph_op_CONV_79,
-    graph_op_COPY_OUT_91,
     graph_op_COPY_OUT_90,
     GRAPH_STEPS
 };
@@ -205,63 +206,63 @@ static const OpMetadata graph_ops[] = {
     [graph_op_MOVE_24] = {SCHEDC_OP("MOVE_24", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf11}, {graph_at_buf12}), SCHEDC_NEXT(graph_op_CONV_25, graph_op_MOVE_29)},
     [graph_op_COPY_IN_8] = {SCHEDC_OP("COPY_IN_8", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input8}, 512, {graph_at_buf4}, 512), .then = graph_op_COPY_IN_6},
     [graph_op_COPY_IN_6] = {SCHEDC_OP("COPY_IN_6", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input6}, 512, {graph_at_buf3}, 512), SCHEDC_NEXT(graph_op_CONV_25, graph_op_COPY_IN_27)},
-    [graph_op_CONV_25] = {SCHEDC_OP("CONV_25", graph_call_npu_CONV_3r0u1w), SCHEDC_ARGS(graph_args_pppp, {graph_at_buf12}, {graph_at_buf3}, {graph_at_buf4}, {graph_at_buf10}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_31, graph_op_MOVE_37)},
+    [graph_op_CONV_25] = {SCHEDC_OP("CONV_25", graph_call_npu_CONV_3r0u1w), SCHEDC_ARGS(graph_args_pppp, {graph_at_buf12}, {graph_at_buf3}, {graph_at_buf4}, {graph_at_buf10}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_31, graph_op_MOVE_4)},
     [graph_op_COPY_IN_27] = {SCHEDC_OP("COPY_IN_27", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input27}, 72, {graph_at_buf13}, 72), SCHEDC_NEXT(graph_op_MOVE_29, graph_op_COPY_IN_17)},
-    [graph_op_MOVE_29] = {SCHEDC_OP("MOVE_29", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf13}, {graph_at_buf14}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_31, graph_op_MOVE_37)},
+    [graph_op_MOVE_29] = {SCHEDC_OP("MOVE_29", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf13}, {graph_at_buf14}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_31, graph_op_MOVE_4)},
     [graph_op_COPY_IN_17] = {SCHEDC_OP("COPY_IN_17", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input17}, 512, {graph_at_buf8}, 512), .then = graph_op_COPY_IN_15},
-    [graph_op_COPY_IN_15] = {SCHEDC_OP("COPY_IN_15", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input15}, 512, {graph_at_buf7}, 512), SCHEDC_NEXT(graph_op_CONV_31, graph_op_COPY_IN_11)},
+    [graph_op_COPY_IN_15] = {SCHEDC_OP("COPY_IN_15", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input15}, 512, {graph_at_buf7}, 512), SCHEDC_NEXT(graph_op_CONV_31, graph_op_COPY_IN_2)},
     [graph_op_CONV_31] = {SCHEDC_OP("CONV_31", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf10}, {graph_at_buf14}, {graph_at_buf7}, {graph_at_buf8}, {graph_at_buf15}), .arrivals = 3, SCHEDC_NEXT(graph_op_CONV_9, graph_op_MOVE_13)},
-    [graph_op_COPY_IN_11] = {SCHEDC_OP("COPY_IN_11", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input11}, 72, {graph_at_buf5}, 72), SCHEDC_NEXT(graph_op_MOVE_37, graph_op_COPY_IN_2)},
-    [graph_op_MOVE_37] = {SCHEDC_OP("MOVE_37", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf5}, {graph_at_buf18}), .arrivals = 3, SCHEDC_NEXT(graph_op_MOVE_4)},
-    [graph_op_COPY_IN_2] = {SCHEDC_OP("COPY_IN_2", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input2}, 72, {graph_at_buf1}, 72), SCHEDC_NEXT(graph_op_MOVE_4)},
-    [graph_op_MOVE_4] = {SCHEDC_OP("MOVE_4", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf1}, {graph_at_buf2}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_9, graph_op_MOVE_13, graph_op_buf1_drop0)},
+    [graph_op_COPY_IN_2] = {SCHEDC_OP("COPY_IN_2", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input2}, 72, {graph_at_buf1}, 72), SCHEDC_NEXT(graph_op_MOVE_4, graph_op_COPY_IN_62)},
+    [graph_op_MOVE_4] = {SCHEDC_OP("MOVE_4", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf1}, {graph_at_buf2}), .arrivals = 3, SCHEDC_NEXT(graph_op_CONV_9, graph_op_MOVE_64)},
     [graph_op_CONV_9] = {SCHEDC_OP("CONV_9", graph_call_npu_CONV_3r0u1w), SCHEDC_ARGS(graph_args_pppp, {graph_at_buf2}, {graph_at_buf3}, {graph_at_buf4}, {graph_at_buf0}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_19)},
-    [graph_op_MOVE_13] = {SCHEDC_OP("MOVE_13", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf5}, {graph_at_buf6}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_19)},
+    [graph_op_COPY_IN_62] = {SCHEDC_OP("COPY_IN_62", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input62}, 72, {graph_at_buf31}, 72), SCHEDC_NEXT(graph_op_MOVE_64, graph_op_COPY_IN_11)},
+    [graph_op_MOVE_64] = {SCHEDC_OP("MOVE_64", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf31}, {graph_at_buf32}), .arrivals = 2, SCHEDC_NEXT(graph_op_MOVE_13)},
+    [graph_op_COPY_IN_11] = {SCHEDC_OP("COPY_IN_11", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input11}, 72, {graph_at_buf5}, 72), SCHEDC_NEXT(graph_op_MOVE_13)},
+    [graph_op_MOVE_13] = {SCHEDC_OP("MOVE_13", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf5}, {graph_at_buf6}), .arrivals = 3, .then = graph_op_buf5_drop0},
+    [graph_op_buf5_drop0] = {SCHEDC_OP("buf5.drop0", graph_call_nothing), .then = graph_op_buf31_drop0},
+    [graph_op_buf31_drop0] = {SCHEDC_OP("buf31.drop0", graph_call_nothing), .then = graph_op_buf1_drop0},
     [graph_op_buf1_drop0] = {SCHEDC_OP("buf1.drop0", graph_call_nothing), .then = graph_op_buf13_drop0},
     [graph_op_buf13_drop0] = {SCHEDC_OP("buf13.drop0", graph_call_nothing), .then = graph_op_buf11_drop0},
     [graph_op_buf11_drop0] = {SCHEDC_OP("buf11.drop0", graph_call_nothing), SCHEDC_NEXT(graph_op_CONV_19)},
-    [graph_op_CONV_19] = {SCHEDC_OP("CONV_19", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf0}, {graph_at_buf6}, {graph_at_buf7}, {graph_at_buf8}, {graph_at_buf9}), .arrivals = 3, .then = graph_op_COPY_IN_62},
-    [graph_op_COPY_IN_62] = {SCHEDC_OP("COPY_IN_62", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input62}, 72, {graph_at_buf31}, 72), .then = graph_op_MOVE_64},
-    [graph_op_MOVE_64] = {SCHEDC_OP("MOVE_64", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf31}, {graph_at_buf32}), .then = graph_op_buf31_drop0},
-    [graph_op_buf31_drop0] = {SCHEDC_OP("buf31.drop0", graph_call_nothing), SCHEDC_NEXT(graph_op_CONV_65, graph_op_buf8_drop0)},
-    [graph_op_CONV_65] = {SCHEDC_OP("CONV_65", graph_call_npu_CONV_2r0u1w), SCHEDC_ARGS(graph_args_ppp, {graph_at_buf32}, {graph_at_buf9}, {graph_at_buf30}), SCHEDC_NEXT(graph_op_MOVE_52)},
+    [graph_op_CONV_19] = {SCHEDC_OP("CONV_19", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf0}, {graph_at_buf6}, {graph_at_buf7}, {graph_at_buf8}, {graph_at_buf9}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_65, graph_op_buf8_drop0)},
+    [graph_op_CONV_65] = {SCHEDC_OP("CONV_65", graph_call_npu_CONV_2r0u1w), SCHEDC_ARGS(graph_args_ppp, {graph_at_buf32}, {graph_at_buf9}, {graph_at_buf30}), SCHEDC_NEXT(graph_op_CONV_71)},
     [graph_op_buf8_drop0] = {SCHEDC_OP("buf8.drop0", graph_call_nothing), .then = graph_op_COPY_IN_67},
-    [graph_op_COPY_IN_67] = {SCHEDC_OP("COPY_IN_67", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input67}, 72, {graph_at_buf33}, 72), SCHEDC_NEXT(graph_op_MOVE_69, graph_op_COPY_IN_50)},
-    [graph_op_MOVE_69] = {SCHEDC_OP("MOVE_69", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf33}, {graph_at_buf34}), SCHEDC_NEXT(graph_op_MOVE_52)},
-    [graph_op_COPY_IN_50] = {SCHEDC_OP("COPY_IN_50", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input50}, 72, {graph_at_buf25}, 72), SCHEDC_NEXT(graph_op_MOVE_52)},
-    [graph_op_MOVE_52] = {SCHEDC_OP("MOVE_52", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf25}, {graph_at_buf26}), .arrivals = 3, .then = graph_op_buf25_drop0},
-    [graph_op_buf25_drop0] = {SCHEDC_OP("buf25.drop0", graph_call_nothing), .then = graph_op_buf33_drop0},
-    [graph_op_buf33_drop0] = {SCHEDC_OP("buf33.drop0", graph_call_nothing), .then = graph_op_CONV_71},
-    [graph_op_CONV_71] = {SCHEDC_OP("CONV_71", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf30}, {graph_at_buf34}, {graph_at_buf15}, {graph_at_buf7}, {graph_at_buf35}), SCHEDC_NEXT(graph_op_CONV_53, graph_op_COPY_OUT_89)},
-    [graph_op_CONV_53] = {SCHEDC_OP("CONV_53", graph_call_npu_CONV_2r0u1w), SCHEDC_ARGS(graph_args_ppp, {graph_at_buf26}, {graph_at_buf9}, {graph_at_buf24}), .then = graph_op_COPY_IN_55},
-    [graph_op_COPY_OUT_89] = {SCHEDC_OP("COPY_OUT_89", graph_call_npu_COPY_OUT_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf35}, {graph_at_output89}), SCHEDC_NEXT(graph_op_CONV_59)},
-    [graph_op_COPY_IN_55] = {SCHEDC_OP("COPY_IN_55", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input55}, 72, {graph_at_buf27}, 72), SCHEDC_NEXT(graph_op_MOVE_57, graph_op_buf1_reload0)},
-    [graph_op_MOVE_57] = {SCHEDC_OP("MOVE_57", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf27}, {graph_at_buf28}), SCHEDC_NEXT(graph_op_CONV_59, graph_op_MOVE_34)},
-    [graph_op_CONV_59] = {SCHEDC_OP("CONV_59", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf24}, {graph_at_buf28}, {graph_at_buf15}, {graph_at_buf3}, {graph_at_buf29}), .arrivals = 2, SCHEDC_NEXT(graph_op_COPY_OUT_88, graph_op_CONV_35, graph_op_buf8_reload0)},
-    [graph_op_COPY_OUT_88] = {SCHEDC_OP("COPY_OUT_88", graph_call_npu_COPY_OUT_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf29}, {graph_at_output88}), SCHEDC_NEXT(graph_op_CONV_39)},
+    [graph_op_COPY_IN_67] = {SCHEDC_OP("COPY_IN_67", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input67}, 72, {graph_at_buf33}, 72), .then = graph_op_MOVE_69},
+    [graph_op_MOVE_69] = {SCHEDC_OP("MOVE_69", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf33}, {graph_at_buf34}), .then = graph_op_buf33_drop0},
+    [graph_op_buf33_drop0] = {SCHEDC_OP("buf33.drop0", graph_call_nothing), SCHEDC_NEXT(graph_op_CONV_71)},
+    [graph_op_CONV_71] = {SCHEDC_OP("CONV_71", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf30}, {graph_at_buf34}, {graph_at_buf15}, {graph_at_buf7}, {graph_at_buf35}), .arrivals = 2, SCHEDC_NEXT(graph_op_COPY_OUT_89, graph_op_COPY_IN_50)},
+    [graph_op_COPY_OUT_89] = {SCHEDC_OP("COPY_OUT_89", graph_call_npu_COPY_OUT_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf35}, {graph_at_output89}), SCHEDC_NEXT(graph_op_CONV_53, graph_op_COPY_IN_55)},
+    [graph_op_COPY_IN_50] = {SCHEDC_OP("COPY_IN_50", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input50}, 72, {graph_at_buf25}, 72), SCHEDC_NEXT(graph_op_MOVE_52, graph_op_COPY_IN_55)},
+    [graph_op_MOVE_52] = {SCHEDC_OP("MOVE_52", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf25}, {graph_at_buf26}), SCHEDC_NEXT(graph_op_CONV_53, graph_op_MOVE_57)},
+    [graph_op_CONV_53] = {SCHEDC_OP("CONV_53", graph_call_npu_CONV_2r0u1w), SCHEDC_ARGS(graph_args_ppp, {graph_at_buf26}, {graph_at_buf9}, {graph_at_buf24}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_59, graph_op_MOVE_37)},
+    [graph_op_COPY_IN_55] = {SCHEDC_OP("COPY_IN_55", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input55}, 72, {graph_at_buf27}, 72), .arrivals = 2, SCHEDC_NEXT(graph_op_MOVE_57, graph_op_buf5_reload0)},
+    [graph_op_MOVE_57] = {SCHEDC_OP("MOVE_57", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf27}, {graph_at_buf28}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_59, graph_op_MOVE_37)},
+    [graph_op_CONV_59] = {SCHEDC_OP("CONV_59", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf24}, {graph_at_buf28}, {graph_at_buf15}, {graph_at_buf3}, {graph_at_buf29}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_35, graph_op_COPY_OUT_88, graph_op_buf8_reload0)},
+    [graph_op_buf5_reload0] = {SCHEDC_OP("buf5.reload0", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input11}, 72, {graph_at_buf5_2}, 72), SCHEDC_NEXT(graph_op_MOVE_37)},
+    [graph_op_MOVE_37] = {SCHEDC_OP("MOVE_37", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf5_2}, {graph_at_buf18}), .arrivals = 3, .then = graph_op_buf1_reload0},
     [graph_op_buf1_reload0] = {SCHEDC_OP("buf1.reload0", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input2}, 72, {graph_at_buf1_2}, 72), SCHEDC_NEXT(graph_op_MOVE_34, graph_op_buf8_reload0)},
-    [graph_op_MOVE_34] = {SCHEDC_OP("MOVE_34", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf1_2}, {graph_at_buf17}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_35, graph_op_buf11_reload0)},
+    [graph_op_MOVE_34] = {SCHEDC_OP("MOVE_34", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf1_2}, {graph_at_buf17}), SCHEDC_NEXT(graph_op_CONV_35, graph_op_buf11_reload0)},
     [graph_op_CONV_35] = {SCHEDC_OP("CONV_35", graph_call_npu_CONV_3r0u1w), SCHEDC_ARGS(graph_args_pppp, {graph_at_buf17}, {graph_at_buf3}, {graph_at_buf4}, {graph_at_buf16}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_39, graph_op_MOVE_45)},
+    [graph_op_COPY_OUT_88] = {SCHEDC_OP("COPY_OUT_88", graph_call_npu_COPY_OUT_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf29}, {graph_at_output88}), SCHEDC_NEXT(graph_op_CONV_39)},
     [graph_op_buf8_reload0] = {SCHEDC_OP("buf8.reload0", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input17}, 512, {graph_at_buf8_2}, 512), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_39, graph_op_buf11_reload0)},
     [graph_op_CONV_39] = {SCHEDC_OP("CONV_39", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf16}, {graph_at_buf18}, {graph_at_buf7}, {graph_at_buf8_2}, {graph_at_buf19}), .arrivals = 3, SCHEDC_NEXT(graph_op_CONV_43, graph_op_MOVE_82)},
     [graph_op_buf11_reload0] = {SCHEDC_OP("buf11.reload0", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input22}, 72, {graph_at_buf11_2}, 72), .arrivals = 2, .then = graph_op_MOVE_42},
     [graph_op_MOVE_42] = {SCHEDC_OP("MOVE_42", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf11_2}, {graph_at_buf21}), SCHEDC_NEXT(graph_op_CONV_43, graph_op_buf13_reload0)},
     [graph_op_CONV_43] = {SCHEDC_OP("CONV_43", graph_call_npu_CONV_3r0u1w), SCHEDC_ARGS(graph_args_pppp, {graph_at_buf21}, {graph_at_buf3}, {graph_at_buf4}, {graph_at_buf20}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_47, graph_op_MOVE_85)},
-    [graph_op_buf13_reload0] = {SCHEDC_OP("buf13.reload0", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input27}, 72, {graph_at_buf13}, 72), SCHEDC_NEXT(graph_op_MOVE_45)},
-    [graph_op_MOVE_45] = {SCHEDC_OP("MOVE_45", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf13}, {graph_at_buf22}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_47, graph_op_buf31_reload0)},
+    [graph_op_buf13_reload0] = {SCHEDC_OP("buf13.reload0", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input27}, 72, {graph_at_buf13_2}, 72), SCHEDC_NEXT(graph_op_MOVE_45)},
+    [graph_op_MOVE_45] = {SCHEDC_OP("MOVE_45", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf13_2}, {graph_at_buf22}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_47, graph_op_buf31_reload0)},
     [graph_op_CONV_47] = {SCHEDC_OP("CONV_47", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf20}, {graph_at_buf22}, {graph_at_buf7}, {graph_at_buf8_2}, {graph_at_buf23}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_83, graph_op_MOVE_74)},
     [graph_op_buf31_reload0] = {SCHEDC_OP("buf31.reload0", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input62}, 72, {graph_at_buf31_2}, 72), SCHEDC_NEXT(graph_op_MOVE_82, graph_op_buf33_reload0)},
     [graph_op_MOVE_82] = {SCHEDC_OP("MOVE_82", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf31_2}, {graph_at_buf41}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_83, graph_op_MOVE_85)},
     [graph_op_CONV_83] = {SCHEDC_OP("CONV_83", graph_call_npu_CONV_2r0u1w), SCHEDC_ARGS(graph_args_ppp, {graph_at_buf41}, {graph_at_buf19}, {graph_at_buf40}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_87, graph_op_MOVE_77)},
-    [graph_op_buf33_reload0] = {SCHEDC_OP("buf33.reload0", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input67}, 72, {graph_at_buf33_2}, 72), SCHEDC_NEXT(graph_op_MOVE_85, graph_op_buf25_reload0)},
+    [graph_op_buf33_reload0] = {SCHEDC_OP("buf33.reload0", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input67}, 72, {graph_at_buf33_2}, 72), SCHEDC_NEXT(graph_op_MOVE_85)},
     [graph_op_MOVE_85] = {SCHEDC_OP("MOVE_85", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf33_2}, {graph_at_buf42}), .arrivals = 3, SCHEDC_NEXT(graph_op_CONV_87, graph_op_MOVE_74)},
-    [graph_op_CONV_87] = {SCHEDC_OP("CONV_87", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf40}, {graph_at_buf42}, {graph_at_buf23}, {graph_at_buf8_2}, {graph_at_buf43}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_75, graph_op_COPY_OUT_91)},
-    [graph_op_buf25_reload0] = {SCHEDC_OP("buf25.reload0", graph_call_npu_COPY_IN_1r0u1w), SCHEDC_ARGS(graph_args_pipi, {graph_at_input50}, 72, {graph_at_buf25_2}, 72), SCHEDC_NEXT(graph_op_MOVE_74)},
-    [graph_op_MOVE_74] = {SCHEDC_OP("MOVE_74", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf25_2}, {graph_at_buf37}), .arrivals = 3, SCHEDC_NEXT(graph_op_CONV_75, graph_op_MOVE_77)},
+    [graph_op_CONV_87] = {SCHEDC_OP("CONV_87", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf40}, {graph_at_buf42}, {graph_at_buf23}, {graph_at_buf8_2}, {graph_at_buf43}), .arrivals = 2, SCHEDC_NEXT(graph_op_COPY_OUT_91, graph_op_CONV_75)},
+    [graph_op_COPY_OUT_91] = {SCHEDC_OP("COPY_OUT_91", graph_call_npu_COPY_OUT_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf43}, {graph_at_output91}), SCHEDC_NEXT(graph_op_COPY_OUT_90)},
+    [graph_op_MOVE_74] = {SCHEDC_OP("MOVE_74", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf25}, {graph_at_buf37}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_75, graph_op_MOVE_77)},
     [graph_op_CONV_75] = {SCHEDC_OP("CONV_75", graph_call_npu_CONV_2r0u1w), SCHEDC_ARGS(graph_args_ppp, {graph_at_buf37}, {graph_at_buf19}, {graph_at_buf36}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_79)},
     [graph_op_MOVE_77] = {SCHEDC_OP("MOVE_77", graph_call_npu_MOVE_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf27}, {graph_at_buf38}), .arrivals = 2, SCHEDC_NEXT(graph_op_CONV_79)},
     [graph_op_CONV_79] = {SCHEDC_OP("CONV_79", graph_call_npu_CONV_4r0u1w), SCHEDC_ARGS(graph_args_p5, {graph_at_buf36}, {graph_at_buf38}, {graph_at_buf23}, {graph_at_buf4}, {graph_at_buf39}), .arrivals = 2, SCHEDC_NEXT(graph_op_COPY_OUT_90)},
-    [graph_op_COPY_OUT_91] = {SCHEDC_OP("COPY_OUT_91", graph_call_npu_COPY_OUT_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf43}, {graph_at_output91}), SCHEDC_NEXT(graph_op_COPY_OUT_90)},
     [graph_op_COPY_OUT_90] = {SCHEDC_OP("COPY_OUT_90", graph_call_npu_COPY_OUT_1r0u1w), SCHEDC_ARGS(graph_args_pp, {graph_at_buf39}, {graph_at_output90}), .arrivals = 2},
 };
 
@@ -283,37 +284,38 @@ static const SchedcTouch *const graph_touches[] = {
     [graph_op_COPY_IN_17] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf8", 512, graph_at_buf8), SCHEDC_TOUCH(READ, "input17", 512, graph_at_input17)),
     [graph_op_COPY_IN_15] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf7", 512, graph_at_buf7), SCHEDC_TOUCH(READ, "input15", 512, graph_at_input15)),
     [graph_op_CONV_31] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf15", 512, graph_at_buf15), SCHEDC_TOUCH(READ, "buf10", 1024, graph_at_buf10), SCHEDC_TOUCH(READ, "buf14", 72, graph_at_buf14), SCHEDC_TOUCH(READ, "buf7", 512, graph_at_buf7), SCHEDC_TOUCH(READ, "buf8", 512, graph_at_buf8)),
-    [graph_op_COPY_IN_11] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf5", 72, graph_at_buf5), SCHEDC_TOUCH(READ, "input11", 72, graph_at_input11)),
-    [graph_op_MOVE_37] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf18", 72, graph_at_buf18), SCHEDC_TOUCH(READ, "buf5", 72, graph_at_buf5)),
     [graph_op_COPY_IN_2] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf1", 72, graph_at_buf1), SCHEDC_TOUCH(READ, "input2", 72, graph_at_input2)),
     [graph_op_MOVE_4] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf2", 72, graph_at_buf2), SCHEDC_TOUCH(READ, "buf1", 72, graph_at_buf1)),
     [graph_op_CONV_9] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf0", 1024, graph_at_buf0), SCHEDC_TOUCH(READ, "buf2", 72, graph_at_buf2), SCHEDC_TOUCH(READ, "buf3", 512, graph_at_buf3), SCHEDC_TOUCH(READ, "buf4", 512, graph_at_buf4)),
-    [graph_op_MOVE_13] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf6", 72, graph_at_buf6), SCHEDC_TOUCH(READ, "buf5", 72, graph_at_buf5)),
-    [graph_op_CONV_19] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf9", 512, graph_at_buf9), SCHEDC_TOUCH(READ, "buf0", 1024, graph_at_buf0), SCHEDC_TOUCH(READ, "buf6", 72, graph_at_buf6), SCHEDC_TOUCH(READ, "buf7", 512, graph_at_buf7), SCHEDC_TOUCH(READ, "buf8", 512, graph_at_buf8)),
     [graph_op_COPY_IN_62] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf31", 72, graph_at_buf31), SCHEDC_TOUCH(READ, "input62", 72, graph_at_input62)),
     [graph_op_MOVE_64] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf32", 72, graph_at_buf32), SCHEDC_TOUCH(READ, "buf31", 72, graph_at_buf31)),
+    [graph_op_COPY_IN_11] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf5", 72, graph_at_buf5), SCHEDC_TOUCH(READ, "input11", 72, graph_at_input11)),
+    [graph_op_MOVE_13] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf6", 72, graph_at_buf6), SCHEDC_TOUCH(READ, "buf5", 72, graph_at_buf5)),
+    [graph_op_CONV_19] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf9", 512, graph_at_buf9), SCHEDC_TOUCH(READ, "buf0", 1024, graph_at_buf0), SCHEDC_TOUCH(READ, "buf6", 72, graph_at_buf6), SCHEDC_TOUCH(READ, "buf7", 512, graph_at_buf7), SCHEDC_TOUCH(READ, "buf8", 512, graph_at_buf8)),
     [graph_op_CONV_65] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf30", 1024, graph_at_buf30), SCHEDC_TOUCH(READ, "buf32", 72, graph_at_buf32), SCHEDC_TOUCH(READ, "buf9", 512, graph_at_buf9)),
     [graph_op_COPY_IN_67] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf33", 72, graph_at_buf33), SCHEDC_TOUCH(READ, "input67", 72, graph_at_input67)),
     [graph_op_MOVE_69] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf34", 72, graph_at_buf34), SCHEDC_TOUCH(READ, "buf33", 72, graph_at_buf33)),
+    [graph_op_CONV_71] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf35", 512, graph_at_buf35), SCHEDC_TOUCH(READ, "buf30", 1024, graph_at_buf30), SCHEDC_TOUCH(READ, "buf34", 72, graph_at_buf34), SCHEDC_TOUCH(READ, "buf15", 512, graph_at_buf15), SCHEDC_TOUCH(READ, "buf7", 512, graph_at_buf7)),
+    [graph_op_COPY_OUT_89] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "output89", 512, graph_at_output89), SCHEDC_TOUCH(READ, "buf35", 512, graph_at_buf35)),
     [graph_op_COPY_IN_50] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf25", 72, graph_at_buf25), SCHEDC_TOUCH(READ, "input50", 72, graph_at_input50)),
     [graph_op_MOVE_52] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf26", 72, graph_at_buf26), SCHEDC_TOUCH(READ, "buf25", 72, graph_at_buf25)),
-    [graph_op_CONV_71] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf35", 512, graph_at_buf35), SCHEDC_TOUCH(READ, "buf30", 1024, graph_at_buf30), SCHEDC_TOUCH(READ, "buf34", 72, graph_at_buf34), SCHEDC_TOUCH(READ, "buf15", 512, graph_at_buf15), SCHEDC_TOUCH(READ, "buf7", 512, graph_at_buf7)),
     [graph_op_CONV_53] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf24", 1024, graph_at_buf24), SCHEDC_TOUCH(READ, "buf26", 72, graph_at_buf26), SCHEDC_TOUCH(READ, "buf9", 512, graph_at_buf9)),
-    [graph_op_COPY_OUT_89] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "output89", 512, graph_at_output89), SCHEDC_TOUCH(READ, "buf35", 512, graph_at_buf35)),
     [graph_op_COPY_IN_55] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf27", 72, graph_at_buf27), SCHEDC_TOUCH(READ, "input55", 72, graph_at_input55)),
     [graph_op_MOVE_57] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf28", 72, graph_at_buf28), SCHEDC_TOUCH(READ, "buf27", 72, graph_at_buf27)),
     [graph_op_CONV_59] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf29", 512, graph_at_buf29), SCHEDC_TOUCH(READ, "buf24", 1024, graph_at_buf24), SCHEDC_TOUCH(READ, "buf28", 72, graph_at_buf28), SCHEDC_TOUCH(READ, "buf15", 512, graph_at_buf15), SCHEDC_TOUCH(READ, "buf3", 512, graph_at_buf3)),
-    [graph_op_COPY_OUT_88] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "output88", 512, graph_at_output88), SCHEDC_TOUCH(READ, "buf29", 512, graph_at_buf29)),
+    [graph_op_buf5_reload0] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf5", 72, graph_at_buf5_2), SCHEDC_TOUCH(READ, "input11", 72, graph_at_input11)),
+    [graph_op_MOVE_37] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf18", 72, graph_at_buf18), SCHEDC_TOUCH(READ, "buf5", 72, graph_at_buf5_2)),
     [graph_op_buf1_reload0] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf1", 72, graph_at_buf1_2), SCHEDC_TOUCH(READ, "input2", 72, graph_at_input2)),
     [graph_op_MOVE_34] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf17", 72, graph_at_buf17), SCHEDC_TOUCH(READ, "buf1", 72, graph_at_buf1_2)),
     [graph_op_CONV_35] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf16", 1024, graph_at_buf16), SCHEDC_TOUCH(READ, "buf17", 72, graph_at_buf17), SCHEDC_TOUCH(READ, "buf3", 512, graph_at_buf3), SCHEDC_TOUCH(READ, "buf4", 512, graph_at_buf4)),
+    [graph_op_COPY_OUT_88] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "output88", 512, graph_at_output88), SCHEDC_TOUCH(READ, "buf29", 512, graph_at_buf29)),
     [graph_op_buf8_reload0] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf8", 512, graph_at_buf8_2), SCHEDC_TOUCH(READ, "input17", 512, graph_at_input17)),
     [graph_op_CONV_39] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf19", 512, graph_at_buf19), SCHEDC_TOUCH(READ, "buf16", 1024, graph_at_buf16), SCHEDC_TOUCH(READ, "buf18", 72, graph_at_buf18), SCHEDC_TOUCH(READ, "buf7", 512, graph_at_buf7), SCHEDC_TOUCH(READ, "buf8", 512, graph_at_buf8_2)),
     [graph_op_buf11_reload0] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf11", 72, graph_at_buf11_2), SCHEDC_TOUCH(READ, "input22", 72, graph_at_input22)),
     [graph_op_MOVE_42] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf21", 72, graph_at_buf21), SCHEDC_TOUCH(READ, "buf11", 72, graph_at_buf11_2)),
     [graph_op_CONV_43] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf20", 1024, graph_at_buf20), SCHEDC_TOUCH(READ, "buf21", 72, graph_at_buf21), SCHEDC_TOUCH(READ, "buf3", 512, graph_at_buf3), SCHEDC_TOUCH(READ, "buf4", 512, graph_at_buf4)),
-    [graph_op_buf13_reload0] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf13", 72, graph_at_buf13), SCHEDC_TOUCH(READ, "input27", 72, graph_at_input27)),
-    [graph_op_MOVE_45] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf22", 72, graph_at_buf22), SCHEDC_TOUCH(READ, "buf13", 72, graph_at_buf13)),
+    [graph_op_buf13_reload0] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf13", 72, graph_at_buf13_2), SCHEDC_TOUCH(READ, "input27", 72, graph_at_input27)),
+    [graph_op_MOVE_45] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf22", 72, graph_at_buf22), SCHEDC_TOUCH(READ, "buf13", 72, graph_at_buf13_2)),
     [graph_op_CONV_47] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf23", 512, graph_at_buf23), SCHEDC_TOUCH(READ, "buf20", 1024, graph_at_buf20), SCHEDC_TOUCH(READ, "buf22", 72, graph_at_buf22), SCHEDC_TOUCH(READ, "buf7", 512, graph_at_buf7), SCHEDC_TOUCH(READ, "buf8", 512, graph_at_buf8_2)),
     [graph_op_buf31_reload0] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf31", 72, graph_at_buf31_2), SCHEDC_TOUCH(READ, "input62", 72, graph_at_input62)),
     [graph_op_MOVE_82] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf41", 72, graph_at_buf41), SCHEDC_TOUCH(READ, "buf31", 72, graph_at_buf31_2)),
@@ -321,12 +323,11 @@ static const SchedcTouch *const graph_touches[] = {
     [graph_op_buf33_reload0] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf33", 72, graph_at_buf33_2), SCHEDC_TOUCH(READ, "input67", 72, graph_at_input67)),
     [graph_op_MOVE_85] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf42", 72, graph_at_buf42), SCHEDC_TOUCH(READ, "buf33", 72, graph_at_buf33_2)),
     [graph_op_CONV_87] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf43", 512, graph_at_buf43), SCHEDC_TOUCH(READ, "buf40", 1024, graph_at_buf40), SCHEDC_TOUCH(READ, "buf42", 72, graph_at_buf42), SCHEDC_TOUCH(READ, "buf23", 512, graph_at_buf23), SCHEDC_TOUCH(READ, "buf8", 512, graph_at_buf8_2)),
-    [graph_op_buf25_reload0] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf25", 72, graph_at_buf25_2), SCHEDC_TOUCH(READ, "input50", 72, graph_at_input50)),
-    [graph_op_MOVE_74] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf37", 72, graph_at_buf37), SCHEDC_TOUCH(READ, "buf25", 72, graph_at_buf25_2)),
+    [graph_op_COPY_OUT_91] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "output91", 512, graph_at_output91), SCHEDC_TOUCH(READ, "buf43", 512, graph_at_buf43)),
+    [graph_op_MOVE_74] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf37", 72, graph_at_buf37), SCHEDC_TOUCH(READ, "buf25", 72, graph_at_buf25)),
     [graph_op_CONV_75] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf36", 1024, graph_at_buf36), SCHEDC_TOUCH(READ, "buf37", 72, graph_at_buf37), SCHEDC_TOUCH(READ, "buf19", 512, graph_at_buf19)),
     [graph_op_MOVE_77] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf38", 72, graph_at_buf38), SCHEDC_TOUCH(READ, "buf27", 72, graph_at_buf27)),
     [graph_op_CONV_79] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "buf39", 512, graph_at_buf39), SCHEDC_TOUCH(READ, "buf36", 1024, graph_at_buf36), SCHEDC_TOUCH(READ, "buf38", 72, graph_at_buf38), SCHEDC_TOUCH(READ, "buf23", 512, graph_at_buf23), SCHEDC_TOUCH(READ, "buf4", 512, graph_at_buf4)),
-    [graph_op_COPY_OUT_91] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "output91", 512, graph_at_output91), SCHEDC_TOUCH(READ, "buf43", 512, graph_at_buf43)),
     [graph_op_COPY_OUT_90] = SCHEDC_TOUCHES(SCHEDC_TOUCH(STAGED, "output90", 512, graph_at_output90), SCHEDC_TOUCH(READ, "buf39", 512, graph_at_buf39)),
     [GRAPH_STEPS] = NULL,
 };
