@@ -14,7 +14,7 @@ enum {
     FIRST_WINDOW = 20 * MILLISECOND,
 
     SHORT_RUN = 2 * MICROSECOND, /* one in SAMPLING of these is timed, when alone */
-    SAMPLING = 8,
+    SAMPLING = 16,
 
     /* Handing work over can outweigh steps and runs as short as these... */
     CHEAP_STEP = 1 * MICROSECOND,

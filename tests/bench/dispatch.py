@@ -20,6 +20,8 @@ SOURCES = Path(__file__).resolve().parent / "dispatch"
 MODES = ["dataflow", "lanes", "levels"]
 NETWORKS = ["onnx_inception_v2", "gen_nasnet", "gen_randwire_s1"]
 LADDER = [12, 25, 50, 100, 200, 400, 800, 1600]  # nanoseconds an op
+ROUNDS = 3
+EMPTY_ROUNDS = 9  # calls alone feel a busy sibling core the most
 MARGIN = 1.05  # by which two workers must beat the serial loop
 
 
@@ -112,8 +114,16 @@ class Bench:
         lines = run(*command, *words, input=edges).stdout.split()
         return [float(line) / len(self.shapes[shape]) for line in lines]
 
+    def best_times(self, sides, shape, turns, stretch=1, count=ROUNDS):
+        """Each side's best of several rounds, taken in turn so that all meet the same noise."""
+        rounds = [
+            {side: self.time(side, shape, turns, stretch=stretch / count) for side in sides}
+            for _ in range(count)
+        ]
+        return {side: [*map(min, *(times[side] for times in rounds))] for side in sides}
+
     def calibrate(self):
-        self.turn_time = self.time("serial", "chain", [1000])[0] / 1000
+        self.turn_time = self.best_times(["serial"], "chain", [150])["serial"][0] / 150
 
     def turns(self, nanoseconds):
         return round(nanoseconds / self.turn_time)
@@ -140,7 +150,8 @@ def compare_costs(bench, title, nanoseconds):
     ratios = []
     for shape in bench.shapes:
         turns = [bench.turns(nanoseconds)]
-        times = {side: bench.time(side, shape, turns)[0] for side in sides}
+        rows = bench.best_times(sides, shape, turns, count=ROUNDS if nanoseconds else EMPTY_ROUNDS)
+        times = {side: row[0] for side, row in rows.items()}
         forced = [bench.time(mode, shape, turns, paced=False)[0] for mode in unpaced]
         best = min(times[peer] for peer in bench.peers)
         ratios.append((best / times["dataflow"], best / times["lanes"]))
@@ -154,21 +165,26 @@ def compare_break_even(bench):
     print_head("Smallest op, in ns, from which two threads beat the serial loop", "Shape", *sides)
     turns = [bench.turns(nanoseconds) for nanoseconds in LADDER]
     for shape in ("fan", "wavefront", "random layers"):
-        serial = bench.time("serial", shape, turns, stretch=0.2)
+        times = bench.best_times(["serial", *sides], shape, turns, stretch=0.6)
         cells = []
         for side in sides:
-            times = bench.time(side, shape, turns, stretch=0.4)
-            lost = [i for i, (two, one) in enumerate(zip(times, serial)) if two * MARGIN > one]
+            pairs = zip(times[side], times["serial"])
+            lost = [i for i, (two, one) in enumerate(pairs) if two * MARGIN > one]
             cells.append([*LADDER, f"over {LADDER[-1]}"][max(lost, default=-1) + 1])
         print_row(shape, *cells)
 
 
-def print_loaded(bench, load, workers):
+def loaded_ratios(bench, shape, workers):
     turns = [bench.turns(1000)]
+    serial = bench.time("serial", shape, turns)[0]
+    return [bench.time(mode, shape, turns, workers, stretch=2)[0] / serial for mode in MODES]
+
+
+def print_loaded(bench, load, workers):
+    """The median round, since the best would hide the stalls that the load causes."""
     for shape in ("wavefront", "random layers", "six ops"):
-        serial = bench.time("serial", shape, turns, stretch=2)[0]
-        times = [bench.time(mode, shape, turns, workers, stretch=4)[0] for mode in MODES]
-        print_row(load, shape, *(time / serial for time in times))
+        rounds = [loaded_ratios(bench, shape, workers) for _ in range(ROUNDS)]
+        print_row(load, shape, *map(statistics.median, zip(*rounds)))
 
 
 def compare_under_load(bench):
@@ -190,7 +206,7 @@ def main():
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
-    parser.add_argument("--milliseconds", type=int, default=100, help="for each figure")
+    parser.add_argument("--milliseconds", type=int, default=120, help="for each figure")
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with tempfile.TemporaryDirectory() as folder:

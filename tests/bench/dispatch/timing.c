@@ -8,13 +8,22 @@ enum { BATCHES = 5 };
 
 static __attribute__((aligned(64))) long turns[8];
 
-/* A chain of multiplications, whose time does not depend on what surrounds it. */
-int32_t work(void) {
-    uint64_t value = 3;
-    for (long turn = turns[0]; turn > 0; turn--) {
-        value *= value;
-        __asm__ volatile("" : "+r"(value));
+/* One chain of multiplications runs through all of a thread's ops, so that the core cannot overlap
+ * two, and is unrolled, so that neither its address nor a busy sibling core changes its time. */
+__attribute__((aligned(64))) int32_t work(void) {
+    static _Thread_local uint64_t product = 3;
+    if (turns[0] == 0) {
+        return 0;
     }
+    uint64_t value = product;
+    for (long turn = turns[0]; turn > 0; turn--) {
+#pragma GCC unroll 8
+        for (int step = 0; step < 8; step++) {
+            value *= value;
+            __asm__ volatile("" : "+r"(value));
+        }
+    }
+    product = value;
     return 0;
 }
 
