@@ -5,6 +5,7 @@
 #include "emit/npu_plan.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "model/npu.h"
 
@@ -154,6 +155,13 @@ static void put_memory(FILE *stream, const Writer *writer) {
     }
 }
 
+/* An earlier plan's file would not match the new schedule. */
+static void empty_if_present(Outputs *outputs, const char *path) {
+    if (access(path, F_OK) == 0) {
+        outputs_add(outputs, path);
+    }
+}
+
 bool emit_npu_plan(Outputs *outputs, const Plan *plan, const char *folder, bool contest_names,
                    Diag *diag) {
     const Graph *graph = plan->graph;
@@ -171,9 +179,14 @@ bool emit_npu_plan(Outputs *outputs, const Plan *plan, const char *folder, bool 
     outputs->folder = folder;
     find_lifetimes(&writer);
     writer.schedule = outputs_add(outputs, region_printf(paths, "%sschedule.txt", prefix));
-    if (!plan->options.order_only) {
-        put_memory(outputs_add(outputs, region_printf(paths, "%smemory.txt", prefix)), &writer);
-        writer.spills = outputs_add(outputs, region_printf(paths, "%sspill.txt", prefix));
+    const char *memory_path = region_printf(paths, "%smemory.txt", prefix);
+    const char *spill_path = region_printf(paths, "%sspill.txt", prefix);
+    if (plan->options.order_only) {
+        empty_if_present(outputs, memory_path);
+        empty_if_present(outputs, spill_path);
+    } else {
+        put_memory(outputs_add(outputs, memory_path), &writer);
+        writer.spills = outputs_add(outputs, spill_path);
     }
     bool described = put_schedule(&writer, diag);
     region_free(scratch);

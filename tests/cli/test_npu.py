@@ -35,6 +35,13 @@ def test_plan_files_agree_with_the_report(graph, objective):
     assert Path("plan/memory.txt").exists() == (objective != "peak")
 
 
+def test_an_order_alone_empties_the_files_of_an_earlier_plan():
+    graph = matmul(3, 3, 4)
+    assert replayed(graph, "--keep-order", capacities=SMALL_L1)["spills"] > 0
+    plan(graph, "--npu-plan", "plan", "--objective", "peak", "--effort", "fast")
+    assert Path("plan/memory.txt").read_text() == Path("plan/spill.txt").read_text() == ""
+
+
 def test_peak_of_a_matmul_is_one_matrix_and_a_row():
     report = replayed(disguised(matmul(5, 3, 4), 2), "--objective", "peak")
     assert report["peak"] == 128 * (3 * 4 + 4)
