@@ -91,9 +91,19 @@ static void read_lists(Graph *graph, const Node *root, Diag *diag) {
     region_free(reader.scratch);
 }
 
+/* A report has `ops` and `buffers` too, and would give a message for each of their keys. */
+static bool is_report(Diag *diag, const Node *root) {
+    bool found = tree_member(root, "makespan") && tree_member(root, "steps");
+    if (found) {
+        diag_error(diag, node_position(root),
+                   "this is a report from `schedc --report`, where a description was expected");
+    }
+    return found;
+}
+
 Graph *read_description(Region *region, const Node *root, Diag *diag) {
     uint32_t errors_before = diag->error_count;
-    if (is_newer_version(diag, tree_member(root, "version")) ||
+    if (is_newer_version(diag, tree_member(root, "version")) || is_report(diag, root) ||
         !field_object(diag, root, &DESCRIPTION)) {
         return NULL;
     }

@@ -28,6 +28,7 @@ def errors(messages):
 MISTAKES = [
     ("§[]", "must be a description"),
     ("§name: x", "needs 'ops'"),
+    ("§{makespan: 1, ops: [{name: a, depth: 1}], steps: []}", "this is a report"),
     ("§opps: []", "did you mean 'ops'"),
     ("§OPS: []", "did you mean 'ops'"),
     ("ops: []\n§ops: []", "'ops' is repeated"),
