@@ -41,7 +41,7 @@ static Graph *complete(Graph *graph, Diag *diag) {
     return graph && graph_complete(graph, diag) ? graph : NULL;
 }
 
-Graph *load_source(Region *region, const Source *source, uint32_t workers, Diag *diag) {
+static Graph *load_source(Region *region, const Source *source, uint32_t workers, Diag *diag) {
     Region *tree = region_new();
     const Node *root = tree_read(tree, source, diag);
     Graph *graph = root ? read_graph(region, root, workers, diag) : NULL;

@@ -9,7 +9,4 @@
  * NULL after errors. */
 Graph *load_graph(Region *region, const char *path, uint32_t workers, Diag *diag);
 
-/* The same for JSON or YAML that is already in memory. */
-Graph *load_source(Region *region, const Source *source, uint32_t workers, Diag *diag);
-
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/identifier.h"
 #include "base/number.h"
+#include "base/text.h"
 
 enum { SHOWN_BYTES = 60, MESSAGE_SIZE = 512 };
 
@@ -23,7 +24,7 @@ static bool is_scalar(const Node *node) {
 /* How much of a text to quote, ending between characters. */
 static int shown_length(const char *text) {
     size_t length = strnlen(text, SHOWN_BYTES);
-    while (length > 0 && ((unsigned char)text[length] & 0xc0) == 0x80) {
+    while (length > 0 && is_continuation(text[length])) {
         length--;
     }
     return (int)length;

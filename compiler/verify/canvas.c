@@ -110,10 +110,8 @@ static uint32_t common_height(Leaves leaves) {
 }
 
 Canvas canvas_new(Region *region, const Grid *grid, Blend *blend, void *context) {
-    Canvas canvas = {.grid = grid, .width = 1, .blend = blend, .context = context};
-    while (canvas.width < grid->count) {
-        canvas.width *= 2;
-    }
+    Canvas canvas = {.grid = grid, .blend = blend, .context = context};
+    canvas.width = (uint32_t)power_of_two_from(grid->count);
     canvas.nodes = NEW_ARRAY(region, CanvasNode, 2 * (size_t)canvas.width);
     canvas.nodes[trunk(&canvas).index] = (CanvasNode){SOLID, NO_ID};
     return canvas;
