@@ -68,9 +68,13 @@ static bool spares_inputs(const Target *target, Diag *diag) {
     return true;
 }
 
+static bool is_standard_output(const Target *target) {
+    return strcmp(target->file->path, "-") == 0;
+}
+
 static bool find_target(Region *region, Target *target, Diag *diag) {
     const char *path = target->file->path;
-    bool is_stdout = strcmp(path, "-") == 0;
+    bool is_stdout = is_standard_output(target);
     target->exists = !is_stdout && stat(path, &target->status) == 0;
     if ((target->exists && S_ISDIR(target->status.st_mode)) ||
         (*path && path[strlen(path) - 1] == '/')) {
@@ -85,14 +89,20 @@ static bool find_target(Region *region, Target *target, Diag *diag) {
     return target->path ? spares_inputs(target, diag) : fail(diag, path);
 }
 
+/* A device such as /dev/null may take several outputs. */
+static bool collide(const Target *one, const Target *other) {
+    return one->path && other->path ? strcmp(one->path, other->path) == 0
+                                    : is_standard_output(one) && is_standard_output(other);
+}
+
 static bool find_targets(const Outputs *outputs, Target *targets, Diag *diag) {
     for (uint32_t i = 0; i < outputs->files.count; i++) {
         targets[i].file = outputs->files.items[i];
         if (!find_target(outputs->region, &targets[i], diag)) {
             return false;
         }
-        for (uint32_t other = 0; targets[i].path && other < i; other++) {
-            if (targets[other].path && strcmp(targets[other].path, targets[i].path) == 0) {
+        for (uint32_t other = 0; other < i; other++) {
+            if (collide(&targets[other], &targets[i])) {
                 diag_error(diag, NO_POSITION, "two outputs would both be written to '%s'",
                            targets[i].file->path);
                 return false;

@@ -4,6 +4,7 @@
 #include "base/identifier.h"
 #include "base/names.h"
 #include "base/number.h"
+#include "base/outputs.h"
 #include "base/random.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -87,5 +88,17 @@ TEST(base, only_the_last_dot_of_a_file_name_starts_its_extension) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         CHECK(strcmp(path_stem(unit_region(), CASES[i][0]), CASES[i][1]) == 0);
         CHECK(strcmp(path_with_ending(unit_region(), CASES[i][0], ".h"), CASES[i][2]) == 0);
+    }
+}
+
+TEST(base, two_outputs_cannot_share_standard_output) {
+    static const char *const PATHS[] = {"/dev/null", "-"};
+    for (uint32_t refusals = 0; refusals < COUNT_OF(PATHS); refusals++) {
+        Outputs outputs = {.region = unit_region()};
+        Diag diag = {0};
+        outputs_add(&outputs, PATHS[refusals]);
+        outputs_add(&outputs, PATHS[refusals]);
+        CHECK_EQUAL(outputs_write(&outputs, &diag), refusals == 0);
+        CHECK_EQUAL(diag.error_count, refusals);
     }
 }
