@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from support.hashing import Batch
-from support.npu_kernels import convolution, described, matmul
+from support.npu_kernels import convolution, described, disguised, matmul
 from support.tools import plan, refusal
 
 
@@ -122,3 +122,12 @@ def test_plan_files_number_the_ops_and_then_the_buffers():
     assert order[:2] == [len(graph["ops"]) + 2 * 2, 0]
     assert [node for node in order if node >= node_count] == [node_count + k for k in range(4)]
     assert [line.split(":")[0] for line in Path("plan/spill.txt").read_text().split()] == ["2"] * 2
+
+
+def test_max_effort_does_not_lose_to_the_default():
+    """On this kernel the longer search alone ends with more traffic."""
+    graph = disguised(convolution(2, 2, 2, 96), 1)
+    flags = ["--objective", "traffic", "--capacity", "L1=768"]
+    usual, longer = plan(graph, *flags), plan(graph, *flags, "--effort", "max")
+    assert longer["traffic"] <= usual["traffic"]
+    assert longer["options"]["effort"] == "max"

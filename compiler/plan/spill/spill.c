@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/progress.h"
+#include "plan/deadline/deadline.h"
 #include "plan/depend.h"
 #include "plan/finish.h"
 #include "plan/spill/bounds.h"
@@ -21,6 +22,11 @@ enum {
     EFFORT_FACTOR = 20,
     DEFAULT_EXTRA_TRAFFIC_DIVISOR = 10,
 };
+
+typedef struct {
+    Plan *plan;          /* NULL when none was found */
+    Bytes traffic_limit; /* within which its cycles were made fewest */
+} Outcome;
 
 /* For one goal. */
 static uint64_t step_budget(const Problem *problem) {
@@ -85,7 +91,7 @@ static bool check_outcome(const Seeker *seeker, Diag *diag) {
     return true;
 }
 
-static Plan *plan_problem(Region *region, const Problem *problem, Diag *diag) {
+static Outcome plan_problem(Region *region, const Problem *problem, Diag *diag) {
     SpillBounds bounds = find_spill_bounds(region, problem);
     const Leads *coarse = coarse_leads(region, problem);
     Seeker *seeker = seeker_new(region, fine_leads(region, coarse));
@@ -94,7 +100,7 @@ static Plan *plan_problem(Region *region, const Problem *problem, Diag *diag) {
     Itinerary itinerary;
     if (!check_outcome(seeker, diag) ||
         !find_stays(region, problem, &seeker->best_events, &itinerary, diag)) {
-        return NULL;
+        return (Outcome){0};
     }
     Plan *plan = write_spill_plan(problem, &itinerary);
     plan->makespan_lower_bound = bounds.cycles;
@@ -104,15 +110,17 @@ static Plan *plan_problem(Region *region, const Problem *problem, Diag *diag) {
         plan->pools[pool].proved_least = plan->pools[pool].size == bounds.operands[pool];
     }
     plan_finish(plan);
-    return plan;
+    return (Outcome){plan, seeker->goal.most_bytes};
 }
 
-static Plan *attempt(const Flow *flow, const Options *options, bool takes_last_pools, Diag *diag) {
+static Outcome attempt(const Flow *flow, const Options *options, bool takes_last_pools,
+                       Diag *diag) {
     Region *region = region_new();
     Problem *problem = problem_new(region, flow, options, takes_last_pools);
-    Plan *plan = check_fit(region, problem, diag) ? plan_problem(region, problem, diag) : NULL;
+    Outcome outcome =
+        check_fit(region, problem, diag) ? plan_problem(region, problem, diag) : (Outcome){0};
     region_free(region);
-    return plan;
+    return outcome;
 }
 
 static bool has_pool_choices(const Graph *graph) {
@@ -124,13 +132,56 @@ static bool has_pool_choices(const Graph *graph) {
     return false;
 }
 
-static Plan *attempt_quietly(const Flow *flow, const Options *options) {
-    Plan *plan = attempt(flow, options, false, &(Diag){0});
-    return plan || !has_pool_choices(flow->graph) ? plan : attempt(flow, options, true, &(Diag){0});
+static Outcome attempt_quietly(const Flow *flow, const Options *options) {
+    Outcome outcome = attempt(flow, options, false, &(Diag){0});
+    return outcome.plan || !has_pool_choices(flow->graph)
+               ? outcome
+               : attempt(flow, options, true, &(Diag){0});
 }
 
 /* The storage as declared can fit where `replan` does not: it parts one name into two operands, and
  * leaves groups that no name covers. Errors are those of the first attempt, which is made again. */
+static Outcome search_spills(const Flow *flow, const Options *options, Diag *diag) {
+    Outcome outcome = options->replan || has_pool_choices(flow->graph)
+                          ? attempt_quietly(flow, options)
+                          : (Outcome){0};
+    if (!outcome.plan && options->replan) {
+        Region *region = region_new();
+        const Flow *declared = depend(region, flow->graph, false, &(Diag){0});
+        outcome = declared ? attempt_quietly(declared, options) : outcome;
+        region_free(region);
+    }
+    return outcome.plan ? outcome : attempt(flow, options, false, diag);
+}
+
+static Cost cost_of(const Plan *plan) {
+    return plan->options.order_only ? (Cost){.bytes = plan_measure_peaks(plan, NULL)}
+                                    : (Cost){.faults = first_late_op(plan) != NO_ID,
+                                             .bytes = plan->traffic,
+                                             .cycles = plan->makespan};
+}
+
+/* A longer search takes other turns, and can end worse, so the default one is run as well. The two
+ * are judged under the lower of their limits on traffic. */
+static Plan *search_twice(const Flow *flow, const Options *options, Diag *diag) {
+    Options usual_options = *options;
+    usual_options.effort = EFFORT_DEFAULT;
+    Outcome usual = search_spills(flow, &usual_options, &(Diag){0});
+    if (!usual.plan) {
+        return search_spills(flow, options, diag).plan;
+    }
+    usual.plan->options.effort = options->effort;
+    Outcome longer = search_spills(flow, options, &(Diag){0});
+    if (!longer.plan) {
+        return usual.plan;
+    }
+    Goal goal = {.objective = options->objective,
+                 .most_bytes = min_u64(usual.traffic_limit, longer.traffic_limit)};
+    bool keeps_usual = cost_is_better(&goal, cost_of(usual.plan), cost_of(longer.plan));
+    plan_free(keeps_usual ? longer.plan : usual.plan);
+    return keeps_usual ? usual.plan : longer.plan;
+}
+
 Plan *plan_spill(const Flow *flow, const Options *options, Diag *diag) {
     if (flow->graph->timeline) {
         diag_error(diag, flow->graph->position, "%s",
@@ -139,13 +190,6 @@ Plan *plan_spill(const Flow *flow, const Options *options, Diag *diag) {
                        : "a 'timeline' cannot be planned with spills: raise the capacities");
         return NULL;
     }
-    Plan *plan =
-        options->replan || has_pool_choices(flow->graph) ? attempt_quietly(flow, options) : NULL;
-    if (!plan && options->replan) {
-        Region *region = region_new();
-        const Flow *declared = depend(region, flow->graph, false, &(Diag){0});
-        plan = declared ? attempt_quietly(declared, options) : NULL;
-        region_free(region);
-    }
-    return plan ? plan : attempt(flow, options, false, diag);
+    return options->effort == EFFORT_MAX ? search_twice(flow, options, diag)
+                                         : search_spills(flow, options, diag).plan;
 }
