@@ -12,22 +12,12 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support.figures import print_heading, print_row  # noqa: E402
 from support.planning import FAMILIES, arena, generated, timed_plan  # noqa: E402
 from support.planning import changed_lines, with_new_op  # noqa: E402
 from support.tools import SHARED, schedc, write_graph  # noqa: E402
 
 GRAPHS = SHARED / "graphs"
-
-
-def print_row(*cells):
-    words = (f"{cell:,}" if isinstance(cell, int) else cell for cell in cells)
-    print("| " + " | ".join(words) + " |", flush=True)
-
-
-def print_heading(*cells):
-    print()
-    print_row(*cells)
-    print("|---" * len(cells) + "|")
 
 
 def one_worker():

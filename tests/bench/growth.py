@@ -7,12 +7,12 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import yaml
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support.figures import in_scratch_folder, print_heading, print_row  # noqa: E402
 from support.shapes import SHAPES  # noqa: E402
 from support.tools import BUILD, ROOT  # noqa: E402
 
@@ -27,17 +27,13 @@ def measure(*command):
     return usage.ru_utime + usage.ru_stime, int(Path("memory.txt").read_text()) / 1024
 
 
-def print_row(*cells):
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
 def cell(*command):
     seconds, megabytes = measure(*command)
     return f"{seconds:.3f} s, {megabytes:,.0f} MB"
 
 
 def by_size(names, sizes):
-    print_row("Shape", *(f"{size:,} ops" for size in sizes))
+    print_heading("Shape", *(f"{size:,} ops" for size in sizes))
     for name in names:
         cells = []
         for size in sizes:
@@ -50,7 +46,7 @@ def by_interface():
     graph = SHAPES["layers"](100_000)
     Path("graph.json").write_text(json.dumps(graph))
     Path("graph.yaml").write_text(yaml.dump(graph, Dumper=yaml.CSafeDumper))
-    print_row("100,000 ops in layers", "CPU and memory")
+    print_heading("100,000 ops in layers", "CPU and memory")
     for command in (
         "graph.yaml -o sched.c",
         "graph.json -o sched.c --effort fast",
@@ -76,11 +72,9 @@ def by_interface():
 def main():
     names = [word for word in sys.argv[1:] if word in SHAPES]
     sizes = [100, 1000, 10_000, 100_000] + [1_000_000] * ("--million" in sys.argv)
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    with in_scratch_folder():
         by_size(names or SHAPES, sizes)
         if not names:
-            print()
             by_interface()
 
 

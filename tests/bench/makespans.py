@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support.figures import print_heading, print_row  # noqa: E402
 from support.planning import tasks, timed_plan  # noqa: E402
 from support.tools import SHARED  # noqa: E402
 
@@ -34,8 +35,8 @@ def measure(effort, cases):
         proved += report["makespan"] in (listed, report["makespan_lower_bound"])
         times.append(seconds)
     times.sort()
-    print(f"| {effort} | {len(cases)} | {matched} | {refuted} | {proved} "
-          f"| {1000 * times[len(times) // 2]:.1f} ms | {1000 * times[-1]:.0f} ms |", flush=True)
+    print_row(effort, len(cases), matched, refuted, proved,
+              f"{1000 * times[len(times) // 2]:.1f} ms", f"{1000 * times[-1]:.0f} ms")
 
 
 def main():
@@ -44,9 +45,8 @@ def main():
         return
     with open(GRAPHS / "optima.csv", newline="") as table:
         cases = list(csv.DictReader(table))
-    print("| Effort | Cases | At the listed value | Listed value below our bound "
-          "| At the listed value or our bound | Median time | Longest |")
-    print("|---" * 7 + "|")
+    print_heading("Effort", "Cases", "At the listed value", "Listed value below our bound",
+                  "At the listed value or our bound", "Median time", "Longest")
     for effort in sys.argv[1:] or ["fast", "default"]:
         measure(effort, cases)
 

@@ -7,12 +7,11 @@ Each is compiled as it stands, then run in the three modes on 1, 2, 4 and 8 work
 """
 
 import json
-import os
 import sys
-import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support.figures import in_scratch_folder, print_heading, print_row  # noqa: E402
 from support.hashing import Batch  # noqa: E402
 from support.tools import SHARED, schedc  # noqa: E402
 
@@ -28,8 +27,7 @@ def main():
     plans = [[]]
     if "--all-sizes" in sys.argv:
         plans = [["--workers", count] for count in WORKERS] + [["--objective", "peak", "--replan"]]
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    with in_scratch_folder():
         batch = Batch()
         for path in paths:
             schedc(path, "-o", "sched.c", "--effort", "fast")
@@ -37,8 +35,8 @@ def main():
             for flags in ([*plan, "--mode", mode] for plan in plans for mode in MODES):
                 batch.add(graph, *flags)
         runs = batch.run(WORKERS, repeats=1, optimisation="-O1")
-    print("| Networks | Plans | Runs | Runs with the serial bytes |")
-    print(f"| {len(paths)} | {len(batch.names)} | {runs} | {runs} |")
+    print_heading("Networks", "Plans", "Runs", "Runs with the serial bytes")
+    print_row(len(paths), len(batch.names), runs, runs)
 
 
 if __name__ == "__main__":

@@ -8,13 +8,12 @@ Usage: npu.py [--max] [--disguised] [--large]
 
 import json
 import math
-import os
-import resource
 import sys
 import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support.figures import in_scratch_folder, print_row, timed  # noqa: E402
 from support.npu_kernels import attention, convolution, disguised, matmul  # noqa: E402
 from support.tools import SHARED, run, schedc, write_graph  # noqa: E402
 
@@ -38,25 +37,14 @@ GENERATED = {
 }
 
 
-def print_row(*cells):
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def timed(*arguments):
-    """CPU seconds of one run of schedc."""
-    def spent():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = spent()
-    schedc(*arguments, timeout=900)
-    return spent() - before
+def cpu_seconds(*arguments):
+    return timed(schedc, *arguments, timeout=900)[0]
 
 
 def judged(path, *flags):
     """The contest checker's verdict on a fresh plan, and the CPU seconds that the plan took."""
     with tempfile.TemporaryDirectory() as folder:
-        seconds = timed(path, "--npu-plan", folder, *flags)
+        seconds = cpu_seconds(path, "--npu-plan", folder, *flags)
         files = [Path(folder, f"{name}.txt") for name in ("schedule", "memory", "spill")]
         verdict = run(sys.executable, CONTEST / "check_npu.py", path, *filter(Path.exists, files))
     return json.loads(verdict.stdout), seconds
@@ -86,10 +74,10 @@ def generated_table(size_count):
         for shape in shapes[:size_count]:
             graph = disguised(generator(*shape), 1)
             Path("kernel.json").write_text(json.dumps(graph))
-            seconds = timed("kernel.json", "--npu-plan", "plan", "--report", "plan.json")
+            seconds = cpu_seconds("kernel.json", "--npu-plan", "plan", "--report", "plan.json")
             report = json.loads(Path("plan.json").read_text())
             figures = (report[key] for key in ("traffic", "makespan", "makespan_lower_bound"))
-            print_row(name, *(f"{n:,}" for n in (len(graph["Nodes"]), *figures)), f"{seconds:.1f}")
+            print_row(name, len(graph["Nodes"]), *figures, f"{seconds:.1f}")
 
 
 def main(flags):
@@ -105,6 +93,5 @@ def main(flags):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
+    with in_scratch_folder():
         main(sys.argv[1:])

@@ -12,13 +12,12 @@ schedc is timed as a whole command. OmniMalloc is timed around its allocation ca
 import os
 import random
 import re
-import resource
 import sys
-import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support import packings  # noqa: E402
+from support.figures import in_scratch_folder, print_heading, print_row, timed  # noqa: E402
 from support.tools import SHARED, run, schedc  # noqa: E402
 
 DATA = SHARED / "packing"
@@ -56,25 +55,6 @@ start = time.process_time()
 placed = omnimalloc.allocate(buffers, allocator)
 print(time.process_time() - start, max(buffer.offset + buffer.size for buffer in placed))
 """
-
-
-def print_row(*cells):
-    formats = {int: "{:,}", float: "{:.3f}"}
-    print("|", " | ".join(formats.get(type(c), "{}").format(c) for c in cells), "|", flush=True)
-
-
-def print_heading(title, *cells):
-    print(f"\n{title}\n")
-    print_row(*cells)
-    print("|---" * len(cells) + "|")
-
-
-def timed(function, *arguments):
-    """The CPU seconds of the programs that the function runs, and its result."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    result = function(*arguments)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, result
 
 
 def pack(path, *flags):
@@ -119,7 +99,7 @@ def fit():
     def ours(path):
         return pack(path, "--capacity", CAPACITY)[0]
 
-    print_heading("A to K, all fitted", "Input", "schedc, s", "Peer", "s", "Times faster")
+    print_heading("Input", "schedc, s", "Peer", "s", "Times faster", title="A to K, all fitted")
     peer = MINIMALLOC and minimalloc
     print_totals(lettered("ABCDEFGHIJK"), ours, peer, "MiniMalloc", MINIMALLOC_TOTAL_SECONDS)
 
@@ -136,7 +116,7 @@ def least():
             print(f"SuperMalloc ran out of time on {path.name}", file=sys.stderr)
         return seconds
 
-    print_heading("The nine, at max load", "Input", "schedc, s", "Peer", "s", "Times faster")
+    print_heading("Input", "schedc, s", "Peer", "s", "Times faster", title="The nine, at max load")
     peer = OMNIMALLOC_PYTHON and supermalloc
     print_totals(lettered("ABCEFGHIK"), ours, peer, "SuperMalloc", SUPERMALLOC_TOTAL_SECONDS)
 
@@ -144,7 +124,7 @@ def least():
 def open_instances():
     effort = "max" if LONG else "default"
     columns = ("Bound", "schedc", "s", "Reversed", "s", "Published", "SuperMalloc here", "s")
-    print_heading(f"D and J, at {effort} effort", "", *columns)
+    print_heading("", *columns, title=f"D and J, at {effort} effort")
     for path, (name, published) in zip(lettered(OPEN), OPEN.items()):
         seconds, height, bound = pack(path, "--effort", effort)
         other_seconds, other_height, _ = pack(mirrored(path), "--effort", effort)
@@ -156,7 +136,7 @@ def open_instances():
 
 def large():
     columns = ("Bound", "schedc", "s", "Reversed", "s", "Fast effort", "s", "Published", "s")
-    print_heading("Large instances", "", *columns, "OmniMalloc here", "s")
+    print_heading("", *columns, "OmniMalloc here", "s", title="Large instances")
     for name, published in LARGE.items():
         path = DATA / f"{name}.csv"
         results = [pack(path), pack(mirrored(path)), pack(path, "--effort", "fast")]
@@ -168,7 +148,7 @@ def large():
 
 def generated():
     columns = ("Buffers", "schedc", "s", "SuperMalloc", "s")
-    print_heading("Generated, height over the lower bound", "Family", *columns)
+    print_heading("Family", *columns, title="Generated, height over the lower bound")
     for family in (packings.training, packings.scattered, packings.tiling, packings.level):
         for count in (100, 1000):
             buffers = family(random.Random(2027 + count), count)
@@ -184,7 +164,7 @@ def generated():
 def growth():
     counts = (10**4, 10**5, 10**6) if LONG else (10**4, 10**5)
     columns = [cell for count in counts for cell in (f"{count:,} buffers, s", "Over the bound")]
-    print_heading("The first heuristics alone, with reading and checking", "Shape", *columns)
+    print_heading("Shape", *columns, title="The first heuristics alone, with reading and checking")
     for shape in (packings.chain, packings.fan, packings.skips, packings.training):
         cells = []
         for count in counts:
@@ -205,6 +185,5 @@ def main():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    with in_scratch_folder():
         main()

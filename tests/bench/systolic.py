@@ -10,11 +10,11 @@ its idle threads spin; OPENBLAS_LIBS overrides how it is linked.
 import itertools
 import os
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support.figures import in_scratch_folder, print_heading, print_row  # noqa: E402
 from support.nests import matmul, nest, written_array  # noqa: E402
 from support.tools import BUILD, ROOT, plan, run, schedc, write_graph  # noqa: E402
 
@@ -160,12 +160,6 @@ def time_openblas(transposed):
         return None
 
 
-def print_table(heading, rows):
-    print("\n| " + " | ".join(heading) + " |\n" + "|---" * len(heading) + "|")
-    for row in rows:
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
-
-
 def speed_cells(description, orders, flags):
     two, one, order, plain = time_nest(description, orders, flags)
     milliseconds = [f"{1e3 * two:.2f}", f"{1e3 * one:.2f}", f"{1e3 * plain:.2f} ({order})"]
@@ -216,7 +210,8 @@ TABLES = {
 }
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    with in_scratch_folder():
         for heading, rows in map(TABLES.get, sys.argv[1:] or TABLES):
-            print_table(heading, rows())
+            print_heading(*heading)
+            for row in rows():
+                print_row(*row)

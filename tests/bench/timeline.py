@@ -5,7 +5,6 @@ Usage: timeline.py [--long]
 
 import json
 import random
-import resource
 import sys
 import tempfile
 from pathlib import Path
@@ -13,6 +12,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support import timelines  # noqa: E402
+from support.figures import timed  # noqa: E402
 from support.tools import BUILD, run, schedc  # noqa: E402
 
 LONG = "--long" in sys.argv
@@ -21,10 +21,9 @@ LONG = "--long" in sys.argv
 def compile_graph(graph, folder, *outputs):
     """Returns the result and the CPU seconds."""
     (folder / "graph.json").write_text(json.dumps(graph), encoding="utf-8")
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    result = schedc("graph.json", *(outputs or ("--report", "plan.json")), status=None, cwd=folder)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return result, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    outputs = outputs or ("--report", "plan.json")
+    seconds, result = timed(schedc, "graph.json", *outputs, status=None, cwd=folder)
+    return result, seconds
 
 
 def solve(graph, folder):

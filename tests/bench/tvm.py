@@ -9,11 +9,11 @@ Usage: tvm.py [MODEL...]
 import os
 import re
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 sys.path[0] = str(Path(__file__).resolve().parents[1])
+from support.figures import in_scratch_folder, print_heading, print_row  # noqa: E402
 from support.tools import run  # noqa: E402
 from support.tvm import INCLUDES, build, import_model, plan_model, run_model  # noqa: E402
 
@@ -63,13 +63,7 @@ def measure(folder):
     theirs, ours = map(min, zip(*pairs))
     speed = f"{theirs / ours:.2f}" if theirs > 1e-4 else "too short to time"
     figures = [declared_workspace(folder), sizes[1,], sizes[1, "--replan"], sizes[2, "--replan"]]
-    cells = [
-        folder.name,
-        len(model["ops"]),
-        f"{import_seconds:.2f} s",
-        *(f"{n:,}" for n in figures),
-    ]
-    print("|", " | ".join(map(str, [*cells, speed])), "|", flush=True)
+    print_row(folder.name, len(model["ops"]), f"{import_seconds:.2f} s", *figures, speed)
 
 
 def main():
@@ -77,13 +71,11 @@ def main():
     if not models:
         print("skipped: SCHEDC_TVM_MODELS is not set")
         return
-    print(
-        "| Model | Calls | Import | TVM's bytes | Pinned | Replanned | Two workers | Speed-up |"
-    )
+    print_heading("Model", "Calls", "Import", "TVM's bytes", "Pinned", "Replanned", "Two workers",
+                  "Speed-up")
     for folder in sorted(Path(models).resolve().iterdir()):
         if folder.name in (sys.argv[1:] or [folder.name]):
-            with tempfile.TemporaryDirectory() as work:
-                os.chdir(work)
+            with in_scratch_folder():
                 measure(folder)
 
 

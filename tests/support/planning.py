@@ -4,10 +4,10 @@ import copy
 import difflib
 import json
 import random
-import resource
 import tempfile
 from pathlib import Path
 
+from support.figures import timed
 from support.tools import schedc, write_graph
 
 
@@ -15,11 +15,8 @@ def timed_plan(graph, *flags):
     """The report, or None if nothing fits, and the CPU seconds that schedc took."""
     with tempfile.TemporaryDirectory() as folder:
         source, report = write_graph(graph, Path(folder, "graph.json")), Path(folder, "plan.json")
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        result = schedc(source, "--report", report, *flags, status=None)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        seconds, result = timed(schedc, source, "--report", report, *flags, status=None)
         assert result.returncode == 0 or "does not fit" in result.stderr, result.stderr
-        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         return (json.loads(report.read_text()) if report.exists() else None), seconds
 
 
