@@ -1,6 +1,7 @@
 #include "plan/timing.h"
 
 #include "base/arith.h"
+#include "model/report.h"
 
 /* When all of a step's predecessors are done, as each lane sees it. A join passes this on. */
 typedef struct {
@@ -38,11 +39,6 @@ static Cycles ready_time(const Plan *plan, const Step *step, Arrival arrival) {
     return step->op == NO_ID ? ready : max_u64(ready, plan->graph->ops.items[step->op].release);
 }
 
-static bool holds_lane(const Plan *plan, const Step *step) {
-    return step->op == NO_ID || !plan->graph->ops.items[step->op].async ||
-           lane_is_unit(plan, step->lane);
-}
-
 static void start_early(Plan *plan) {
     Region *scratch = region_new();
     const Dag *dag = &plan->dag;
@@ -61,7 +57,7 @@ static void start_early(Plan *plan) {
             continue;
         }
         step->start = max_u64(ready_time(plan, step, arrival), lane_free[step->lane]);
-        lane_free[step->lane] = holds_lane(plan, step) ? step_end(step) : step->start;
+        lane_free[step->lane] = step_holds_lane(plan, step) ? step_end(step) : step->start;
         departures[id] = departure_of(plan, step);
         plan->makespan = max_u64(plan->makespan, step_end(step));
     }

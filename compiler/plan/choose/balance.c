@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "plan/choose/fastest.h"
-#include "plan/choose/levels.h"
 #include "plan/choose/offer.h"
+#include "plan/order/levels.h"
 
 enum {
     LEAST_PROBES = 4,

@@ -1,10 +1,10 @@
 #include "plan/choose/offer.h"
 
 #include "plan/build.h"
-#include "plan/choose/levels.h"
 #include "plan/choose/reassign.h"
 #include "plan/deadline/deadline.h"
 #include "plan/finish.h"
+#include "plan/order/levels.h"
 #include "plan/order/schedule.h"
 #include "plan/place/keep.h"
 #include "plan/place/loosen.h"

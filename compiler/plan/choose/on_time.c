@@ -1,9 +1,9 @@
 #include "plan/choose/on_time.h"
 
-#include "plan/choose/levels.h"
 #include "plan/choose/offer.h"
 #include "plan/choose/stages.h"
 #include "plan/deadline/room.h"
+#include "plan/order/levels.h"
 
 /* Live bytes within a capacity do not always pack into it, so several schedules may be needed. */
 enum { FITTING_TRIES = 12, FIRST_SHARE = 4, LATER_SHARE = 64, SHRINKING_TRIES = 24 };

@@ -3,9 +3,9 @@
 #include "plan/deadline/tasks.h"
 
 #include "base/sort.h"
-#include "plan/choose/levels.h"
 #include "plan/deadline/sketch.h"
 #include "plan/order/dispatch.h"
+#include "plan/order/levels.h"
 #include "plan/order/schedule.h"
 
 static void find_earliest_starts(const TaskSet *set) {

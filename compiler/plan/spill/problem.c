@@ -23,9 +23,7 @@ Lists lists_inverted(Region *region, Lists lists, uint32_t list_count, uint32_t 
     for (uint32_t i = 0; i < lists.first[list_count]; i++) {
         first[lists.items[i] + 2]++;
     }
-    for (uint32_t item = 0; item < item_count; item++) {
-        first[item + 2] += first[item + 1];
-    }
+    sum_counts(first, (size_t)item_count + 2);
     for (uint32_t list = 0; list < list_count; list++) {
         FOR_EACH_IN(item, lists, list) {
             items[first[*item + 1]++] = list;

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/bisect.h"
 #include "plan/pack/pack.h"
 
 enum { PACKING_STEPS = 1 << 21 };
@@ -74,21 +75,6 @@ static void trace_events(Tracer *tracer, const EventVec *events) {
     }
 }
 
-/* The first step from which on nothing starts before `time`. `floors` has, for each step, the least
- * start from there on. */
-static StepId first_step_after(const Cycles *floors, uint32_t count, Cycles time) {
-    uint32_t low = 0;
-    while (low < count) {
-        uint32_t middle = low + (count - low) / 2;
-        if (floors[middle] < time) {
-            low = middle + 1;
-        } else {
-            count = middle;
-        }
-    }
-    return low;
-}
-
 /* With `floors`, bytes are reused only where that can delay nothing. */
 static PackResult pack_stays(Region *region, const Tracer *tracer, const IdVec *ids, Bytes capacity,
                              const Cycles *floors) {
@@ -101,7 +87,7 @@ static PackResult pack_stays(Region *region, const Tracer *tracer, const IdVec *
         Bytes align = tracer->problem->graph->pools.items[stay->address.pool].align;
         bool is_pinned = stay->address.pool == tile->pool && tile->pin != UNLIMITED;
         uint64_t last = stay->last == NO_ID ? 0 : stay->last + 2;
-        last = max_u64(last, floors ? first_step_after(floors, step_count, stay->end) + 1 : 1);
+        last = max_u64(last, floors ? bisect(floors, 0, step_count, stay->end) + 1 : 1);
         items[i] = (PackItem){i, 1, max_u64(align, tile->align), is_pinned, tile->pin};
         pieces[i] = (PackPiece){stay->from_start || stay->first == NO_ID ? 0 : stay->first + 1,
                                 stay->to_end ? step_count + 2 : last, 0, tile->size};

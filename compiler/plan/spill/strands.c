@@ -107,9 +107,7 @@ static void number_strands(Region *region, Strands *strands, const Leads *leads,
         strands->of_lead[lead] = strands->count - 1 - from_end[heads[lead]];
         first[strands->of_lead[lead] + 2]++;
     }
-    for (uint32_t strand = 0; strand < strands->count; strand++) {
-        first[strand + 2] += first[strand + 1];
-    }
+    sum_counts(first, (size_t)strands->count + 2);
     for (uint32_t place = 0; place < leads->count; place++) {
         members[first[strands->of_lead[order[place]] + 1]++] = order[place];
     }

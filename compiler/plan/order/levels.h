@@ -1,7 +1,7 @@
 /* In `levels` mode a barrier follows each depth, so an edge that reuse adds can cost a whole level
  * even where the schedule has time for it. */
-#ifndef SCHEDC_PLAN_CHOOSE_LEVELS_H
-#define SCHEDC_PLAN_CHOOSE_LEVELS_H
+#ifndef SCHEDC_PLAN_ORDER_LEVELS_H
+#define SCHEDC_PLAN_ORDER_LEVELS_H
 
 #include "plan/order/net.h"
 

@@ -1,4 +1,4 @@
-#include "plan/choose/levels.h"
+#include "plan/order/levels.h"
 
 #include "plan/order/schedule.h"
 
