@@ -163,6 +163,17 @@ static bool check_buffer_totals(const Graph *graph, Diag *diag) {
     return true;
 }
 
+/* Each operand may leave and return for each use, and again to make room for the others. */
+static Cycles most_spill_cycles(const Graph *graph, BufferId buffer) {
+    const Buffer *root = graph_root(graph, buffer);
+    Cycles most = 0;
+    for (uint32_t i = 0; i < root->pools.count; i++) {
+        const Spill *spill = &graph->pools.items[root->pools.items[i]].spill;
+        most = spill->to == NO_ID ? most : max_u64(most, spill_cycles(spill, root->size));
+    }
+    return saturating_mul(most, 4);
+}
+
 /* Under --replan each write may get storage of its own, and each part of an op lists each touch. */
 bool graph_check_totals(const Graph *graph, Diag *diag) {
     uint64_t calls = 0, touches = 0, cycles = 0, release = 0, written = 0;
@@ -175,6 +186,7 @@ bool graph_check_totals(const Graph *graph, Diag *diag) {
         release = max_u64(release, op->release);
         for (uint32_t i = 0; i < op->touches.count; i++) {
             Touch touch = op->touches.items[i];
+            cycles = saturating_add(cycles, most_spill_cycles(graph, touch.buffer));
             if (touch.access == ACCESS_WRITE) {
                 written = saturating_add(written, graph_footprint(graph, touch.buffer));
             }

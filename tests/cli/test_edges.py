@@ -193,3 +193,13 @@ def test_derived_kernel_names_clash_with_nothing():
     schedc(write_graph({"ops": [op("main"), op("a_b"), op("a/b")]}), "-o", "sched.c")
     declared = re.findall(r"^int32_t (\w+)\(void\);", Path("sched.c").read_text(), re.MULTILINE)
     assert len(set(declared)) == 3 and {"main_", "a_b"} < set(declared)
+
+
+def test_spill_costs_count_towards_the_limit_on_cycles():
+    near = {"name": "near", "capacity": 16, "spill": {"to": "far", "cycles": str(2**62)}}
+    graph = {
+        "pools": [near, {"name": "far"}],
+        "buffers": [buffer("x"), buffer("y")],
+        "ops": [op("a", writes="x"), op("b", writes="y"), op("c", reads="x")],
+    }
+    assert "2^62 cycles in all" in refusal(graph)
