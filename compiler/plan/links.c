@@ -6,6 +6,25 @@
 /* Dissolved edges can repeat and imply each other, so more than LINK_LIMIT are worth a look. */
 enum { DISSOLVE_LIMIT = 20 * LINK_LIMIT };
 
+/* The edges with each node as `steps` numbers it, less those that lose an end or no longer point
+ * forwards. */
+static Dag edges_by_step(Region *region, const Dag *dag, const StepId *steps, uint32_t step_count) {
+    Region *scratch = region_new();
+    Edge *edges = NEW_ARRAY(scratch, Edge, dag->edge_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < dag->edge_count; i++) {
+        Edge edge = dag->edges[i];
+        edge.from = steps[edge.from];
+        edge.to = steps[edge.to];
+        if (edge.from < edge.to && edge.to != NO_ID) {
+            edges[count++] = edge;
+        }
+    }
+    Dag renumbered = dag_new(region, step_count, edges, count);
+    region_free(scratch);
+    return renumbered;
+}
+
 /* The plan's edges, with each op's parts merged into its first. */
 static Web merge_parts(Region *region, const Plan *plan) {
     StepId *first_part = NEW_ARRAY(region, StepId, plan->graph->ops.count);
@@ -19,32 +38,7 @@ static Web merge_parts(Region *region, const Plan *plan) {
         merged[id] = step->kind == STEP_CALL ? first_part[step->op] : id;
         items[id] = step->kind == STEP_JOIN ? NO_ID : id;
     }
-    Edge *edges = NEW_ARRAY(region, Edge, plan->dag.edge_count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < plan->dag.edge_count; i++) {
-        Edge edge = plan->dag.edges[i];
-        edge.from = merged[edge.from];
-        edge.to = merged[edge.to];
-        if (edge.from < edge.to) {
-            edges[count++] = edge;
-        }
-    }
-    return (Web){dag_new(region, plan->steps.count, edges, count), items};
-}
-
-/* The edges between the web's items, by step. */
-static Dag direct_edges(Region *region, Region *scratch, const Web *web, uint32_t step_count) {
-    Edge *edges = NEW_ARRAY(scratch, Edge, web->dag.edge_count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < web->dag.edge_count; i++) {
-        Edge edge = web->dag.edges[i];
-        edge.from = web->items[edge.from];
-        edge.to = web->items[edge.to];
-        if (edge.from != NO_ID && edge.to != NO_ID) {
-            edges[count++] = edge;
-        }
-    }
-    return dag_new(region, step_count, edges, count);
+    return (Web){edges_by_step(region, &plan->dag, merged, plan->steps.count), items};
 }
 
 static bool has_joins_or_parts(const Plan *plan) {
@@ -73,6 +67,6 @@ void plan_link_ops(Plan *plan) {
             whole.dag.edge_count <= LINK_LIMIT || whole.dag.step_count == web.dag.step_count;
         web = plan->links_complete ? whole : web;
     }
-    plan->links = direct_edges(plan->region, scratch, &web, plan->steps.count);
+    plan->links = edges_by_step(plan->region, &web.dag, web.items, plan->steps.count);
     region_free(scratch);
 }
