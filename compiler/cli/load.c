@@ -37,23 +37,20 @@ static Graph *read_graph(Region *region, const Node *root, uint32_t workers, Dia
     return graph && expand(graph, root, diag) ? graph : NULL;
 }
 
-static Graph *complete(Graph *graph, Diag *diag) {
-    return graph && graph_complete(graph, diag) ? graph : NULL;
-}
-
-static Graph *load_source(Region *region, const Source *source, uint32_t workers, Diag *diag) {
+static Graph *read_file(Region *region, const char *path, uint32_t workers, Diag *diag) {
+    const char *extension = strrchr(path, '.');
+    if (extension && strcasecmp(extension, ".csv") == 0) {
+        return read_npu_csv(region, path, diag);
+    }
+    const Source *source = source_load(region, diag, path);
     Region *tree = region_new();
-    const Node *root = tree_read(tree, source, diag);
+    const Node *root = source ? tree_read(tree, source, diag) : NULL;
     Graph *graph = root ? read_graph(region, root, workers, diag) : NULL;
     region_free(tree);
-    return complete(graph, diag);
+    return graph;
 }
 
 Graph *load_graph(Region *region, const char *path, uint32_t workers, Diag *diag) {
-    const char *extension = strrchr(path, '.');
-    if (extension && strcasecmp(extension, ".csv") == 0) {
-        return complete(read_npu_csv(region, path, diag), diag);
-    }
-    const Source *source = source_load(region, diag, path);
-    return source ? load_source(region, source, workers, diag) : NULL;
+    Graph *graph = read_file(region, path, workers, diag);
+    return graph && graph_complete(graph, diag) ? graph : NULL;
 }
