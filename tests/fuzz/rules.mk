@@ -8,10 +8,9 @@ fuzz: all fuzzer
 	SCHEDC_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests \
 	    $(PYTHON) -m fuzz.campaign --seconds $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
-# clang does not define the macro that makes regions show overruns to AddressSanitizer.
 fuzzer:
 	$(MAKE) BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' SANITIZE=address,undefined,fuzzer-no-link \
-	    WERROR= CFLAGS='-O1 -gline-tables-only' CPPFLAGS=-D__SANITIZE_ADDRESS__ $(BUILD)/fuzz/harness
+	    WERROR= CFLAGS='-O1 -gline-tables-only' $(BUILD)/fuzz/harness
 
 $(BUILD)/tests/fuzz/main.o: $(BUILD)/compiler/cli/main.o
 	@mkdir -p $(@D)
