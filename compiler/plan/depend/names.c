@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/arith.h"
+#include "base/sets.h"
 #include "base/sort.h"
 #include "plan/depend/serial.h"
 #include "plan/edges/conflict.h"
@@ -14,30 +15,21 @@ typedef struct {
     UseVec uses; /* of temps. What the start writes stands for bytes that nothing wrote */
     Segments segments;
     Conflicts conflicts;
-    uint32_t *parents; /* disjoint sets of buffers, then of joins */
+    Sets tied; /* of buffers, then of joins */
 } Tracer;
 
 static bool is_temp(const Buffer *root) {
     return root->role == ROLE_TEMP;
 }
 
-static uint32_t find_set(uint32_t *parents, uint32_t member) {
-    while (parents[member] != member) {
-        member = parents[member] = parents[parents[member]];
-    }
-    return member;
+/* Buffers come before joins, so a set that has a buffer is led by one. */
+static uint32_t member_of(const Tracer *tracer, Party party) {
+    return party < tracer->uses.count ? tracer->uses.items[party].buffer
+                                      : tracer->graph->buffers.count + (party - tracer->uses.count);
 }
 
-/* The least member leads, so a set that has a buffer is led by one. */
-static void unite(Tracer *tracer, Party left, Party right) {
-    uint32_t sets[2] = {left, right};
-    for (int side = 0; side < 2; side++) {
-        uint32_t member = sets[side] < tracer->uses.count
-                              ? tracer->uses.items[sets[side]].buffer
-                              : tracer->graph->buffers.count + (sets[side] - tracer->uses.count);
-        sets[side] = find_set(tracer->parents, member);
-    }
-    tracer->parents[max_u32(sets[0], sets[1])] = min_u32(sets[0], sets[1]);
+static void unite(const Tracer *tracer, Party left, Party right) {
+    sets_unite(tracer->tied, member_of(tracer, left), member_of(tracer, right));
 }
 
 static void unite_overlapping_operands(Tracer *tracer) {
@@ -58,11 +50,8 @@ static void unite_overlapping_operands(Tracer *tracer) {
 
 static void untie_temps(Tracer *tracer, BufferId *leaders) {
     const Graph *graph = tracer->graph;
-    uint32_t count = graph->buffers.count + tracer->conflicts.join_actors.count;
-    tracer->parents = NEW_ARRAY(tracer->region, uint32_t, count);
-    for (uint32_t member = 0; member < count; member++) {
-        tracer->parents[member] = member;
-    }
+    tracer->tied =
+        sets_new(tracer->region, graph->buffers.count + tracer->conflicts.join_actors.count);
     for (uint32_t i = 0; i < tracer->conflicts.list.count; i++) {
         Conflict conflict = tracer->conflicts.list.items[i];
         if (conflict.kind == EDGE_RAW) {
@@ -72,7 +61,7 @@ static void untie_temps(Tracer *tracer, BufferId *leaders) {
     unite_overlapping_operands(tracer);
     for (BufferId id = 0; id < graph->buffers.count; id++) {
         if (is_temp(&graph->buffers.items[id])) {
-            leaders[id] = find_set(tracer->parents, id);
+            leaders[id] = sets_leader(tracer->tied, id);
         }
     }
 }
