@@ -75,6 +75,14 @@ def test_barriers_count_in_levels_mode():
     assert "with --mode levels" in refusal(graph, "--mode", "levels")
 
 
+def test_levels_leave_workers_idle_when_handovers_would_make_an_op_late():
+    ops = [op("a", 2), op("b", 2), op("copy", 1, unit="dma"), op("c", 2, 0, 6, after=["a", "b"])]
+    graph = {"workers": 2, "handover_cycles": 5, "units": [{"name": "dma"}], "ops": ops}
+    assert {entry["unit"] for entry in plan(graph, "--mode", "levels")["ops"]} == {"worker0", "dma"}
+    ops[-1]["deadline"] = 5
+    assert "no schedule for 2 workers or fewer" in refusal(graph, "--mode", "levels")
+
+
 def test_a_kept_order_can_be_impossible():
     graph = on_unit(op("first", 5), op("second", 5, 0, 5))
     assert starts(graph)["second"] == 0

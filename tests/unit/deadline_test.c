@@ -129,6 +129,14 @@ static bool can_finish(SmallGraph *graph, Progress progress) {
     return progress.placed + 1 == 1U << graph->count;
 }
 
+/* Levels pay no handovers when all workers but one stay idle. */
+static bool is_possible(SmallGraph graph) {
+    SmallGraph alone = graph;
+    alone.workers = 1;
+    alone.handover = 0;
+    return can_finish(&graph, (Progress){0}) || can_finish(&alone, (Progress){0});
+}
+
 /* A schedule must be on time once it is a plan, and a refusal must be a proof. */
 static bool is_scheduled(Region *region, const SmallGraph *small) {
     char *text = NULL, *messages = NULL;
@@ -161,7 +169,7 @@ TEST(deadline, verdicts_agree_with_brute_force) {
         Region *region = region_new();
         SmallGraph graph = small_graph(&random);
         bool found = is_scheduled(region, &graph);
-        bool agrees = found == can_finish(&graph, (Progress){0});
+        bool agrees = found == is_possible(graph);
         CHECK(agrees);
         if (!agrees) {
             fprintf(stderr, "%s: ", MODE_NAMES[graph.mode]);

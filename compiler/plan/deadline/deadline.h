@@ -19,6 +19,10 @@ const Schedule *schedule_deadlines(Region *region, const Flow *flow, const Optio
  * plan_finish. */
 void plan_syncs(Plan *plan);
 
+/* By step of a finished plan: the end that its deadline is held against. In `levels` mode that
+ * counts the barriers, each of which costs a handover unless the plan keeps to one worker. */
+const Cycles *plan_step_ends(Region *region, const Plan *plan);
+
 /* The first op that ends after its deadline in a finished plan, or NO_ID. Reused addresses, spills
  * and the barriers between levels can each delay an op that the schedule had on time. */
 OpId first_late_op(const Plan *plan);

@@ -126,10 +126,11 @@ static Verdict judge_deadlines(const void *context, JobVec jobs) {
 
 static const char *conditions(const TaskSet *set) {
     const Net *net = set->net;
-    return region_printf(set->region, "%u worker%s%s%s%s", net->workers, plural(net->workers),
-                         net->handover ? " with handovers" : "",
-                         set->by_levels ? ", with --mode levels" : "",
-                         set->options->keep_order ? ", with --keep-order" : "");
+    return region_printf(
+        set->region, "%u worker%s%s%s%s", net->workers, net->workers > 1 ? "s or fewer" : "",
+        net->handover ? ", with handovers" : "",
+        set->by_levels ? ", with --mode levels and each op in its first level" : "",
+        set->options->keep_order ? ", with --keep-order" : "");
 }
 
 static void report_exhausted(const TaskSet *set, Diag *diag) {

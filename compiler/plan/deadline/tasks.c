@@ -200,7 +200,7 @@ static bool rank_lanes(TaskSet *set, Allowance allowance, TaskOutcome *outcome) 
     return true;
 }
 
-TaskOutcome schedule_tasks(TaskSet *set, Allowance allowance) {
+static TaskOutcome schedule_on_all_workers(TaskSet *set, Allowance allowance) {
     find_earliest_starts(set);
     TaskOutcome outcome = {
         .verdict = VERDICT_IMPOSSIBLE, .obstacle = OBSTACLE_PATH, .task = first_late_path(set)};
@@ -222,4 +222,29 @@ TaskOutcome schedule_tasks(TaskSet *set, Allowance allowance) {
         branch_on_tasks(set, allowance_steps(allowance, count), &outcome);
     }
     return outcome;
+}
+
+/* The schedule leaves the other workers idle. */
+static TaskOutcome schedule_on_one_worker(const TaskSet *set, Allowance allowance) {
+    Net net = net_new(set->region, set->net->flow, 1);
+    TaskSet alone = task_set_new(set->region, &net, set->options, set->deadlines);
+    alone.room = set->room;
+    TaskOutcome outcome = schedule_on_all_workers(&alone, allowance);
+    for (TaskId task = 0; outcome.verdict == VERDICT_SCHEDULED && task < net.count; task++) {
+        LaneId *lane = &outcome.schedule.lane[task];
+        *lane += *lane == 0 || *lane == NO_ID ? 0 : set->net->workers - 1;
+    }
+    return outcome;
+}
+
+/* Levels share out their tasks, and pay a handover at each barrier, as soon as two workers take
+ * part. So one worker is a case of its own, which in other modes the search covers. */
+TaskOutcome schedule_tasks(TaskSet *set, Allowance allowance) {
+    TaskOutcome shared = schedule_on_all_workers(set, allowance);
+    if (shared.verdict == VERDICT_SCHEDULED || shared.obstacle != OBSTACLE_SEARCH ||
+        !set->by_levels || set->net->handover == 0) {
+        return shared;
+    }
+    TaskOutcome alone = schedule_on_one_worker(set, allowance);
+    return alone.verdict == VERDICT_IMPOSSIBLE ? shared : alone;
 }
