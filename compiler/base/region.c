@@ -1,10 +1,15 @@
 #include "base/region.h"
 
+#include <malloc.h>
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/arith.h"
 
 /* Small requests share a chunk. A large one is a chunk of its own, so that it can be resized.
  * Under AddressSanitizer every request counts as large, which keeps overruns visible. */
@@ -16,7 +21,8 @@ enum { LARGE_REQUEST = 0 };
 #else
 enum { LARGE_REQUEST = 4096 };
 #endif
-enum { SHARED_CHUNK_SIZE = 32768 };
+enum { FIRST_SHARED_SIZE = 1 << 15, HUGE_PAGE_SIZE = 1 << 21, LARGEST_SHARED_SIZE = 1 << 23 };
+enum { LARGEST_RECYCLED_SIZE = 1 << 25, MOST_BYTES_KEPT = 1 << 28 };
 
 typedef struct Chunk {
     struct Chunk *previous, *next;
@@ -27,7 +33,14 @@ struct Region {
     Chunk *chunks;
     char *spare;
     size_t spare_size;
+    size_t shared_size; /* of its shared chunks together */
 };
+
+/* Each pass frees what the next asks for again, so malloc should not return it to the kernel. */
+__attribute__((constructor)) static void keep_freed_memory(void) {
+    mallopt(M_MMAP_THRESHOLD, LARGEST_RECYCLED_SIZE);
+    mallopt(M_TRIM_THRESHOLD, MOST_BYTES_KEPT);
+}
 
 void out_of_memory(void) {
     fputs("schedc: error: out of memory\n", stderr);
@@ -53,6 +66,14 @@ static bool is_large(size_t size) {
     return LARGE_REQUEST == 0 || size > LARGE_REQUEST;
 }
 
+/* A large graph is walked at random, so with small pages much of its time goes on finding them. */
+static void ask_for_huge_pages(Chunk *chunk, size_t size) {
+    if (size >= HUGE_PAGE_SIZE) {
+        size_t into_page = (uintptr_t)chunk % (size_t)getpagesize();
+        madvise((char *)chunk - into_page, into_page + sizeof(Chunk) + size, MADV_HUGEPAGE);
+    }
+}
+
 static void link_chunk(Region *region, Chunk *chunk) {
     *(chunk->previous ? &chunk->previous->next : &region->chunks) = chunk;
     if (chunk->next) {
@@ -62,6 +83,7 @@ static void link_chunk(Region *region, Chunk *chunk) {
 
 static char *add_chunk(Region *region, size_t size) {
     Chunk *chunk = must(calloc(1, sizeof(Chunk) + size));
+    ask_for_huge_pages(chunk, size);
     chunk->next = region->chunks;
     link_chunk(region, chunk);
     return chunk->bytes;
@@ -83,20 +105,35 @@ void region_free(Region *region) {
     free(region);
 }
 
+static void ensure_spare(Region *region, size_t size) {
+    if (size > region->spare_size || !region->spare) {
+        region->spare_size =
+            min_u64(FIRST_SHARED_SIZE + region->shared_size / 2, LARGEST_SHARED_SIZE);
+        region->spare = add_chunk(region, region->spare_size);
+        region->shared_size += region->spare_size;
+    }
+}
+
 void *region_alloc(Region *region, size_t count, size_t item_size) {
     size_t size = array_size(count, item_size);
     if (is_large(size)) {
         return add_chunk(region, size);
     }
     size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (size > region->spare_size || !region->spare) {
-        region->spare = add_chunk(region, SHARED_CHUNK_SIZE);
-        region->spare_size = SHARED_CHUNK_SIZE;
-    }
-    char *memory = region->spare;
+    ensure_spare(region, size);
     region->spare += size;
     region->spare_size -= size;
-    return memory;
+    return region->spare - size;
+}
+
+/* Text needs no alignment, so it is packed from the far end of the shared chunk. */
+static char *alloc_text(Region *region, size_t size) {
+    if (is_large(size)) {
+        return region_alloc(region, size, 1);
+    }
+    ensure_spare(region, size);
+    region->spare_size -= size;
+    return region->spare + region->spare_size;
 }
 
 void *region_copy(Region *region, const void *items, size_t count, size_t item_size) {
@@ -114,6 +151,7 @@ void *region_grow(Region *region, void *items, size_t old_count, size_t new_coun
     }
     Chunk *chunk = (Chunk *)(void *)((char *)items - offsetof(Chunk, bytes));
     chunk = must(realloc(chunk, sizeof(Chunk) + array_size(new_count, item_size)));
+    ask_for_huge_pages(chunk, new_count * item_size);
     link_chunk(region, chunk);
     return chunk->bytes;
 }
@@ -123,7 +161,7 @@ uint32_t *region_no_ids(Region *region, size_t count) {
 }
 
 char *region_string(Region *region, const char *text, size_t length) {
-    return memcpy(NEW_ARRAY(region, char, length + 1), text, length);
+    return memcpy(alloc_text(region, length + 1), text, length);
 }
 
 char *region_printf(Region *region, const char *format, ...) {
