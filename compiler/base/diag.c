@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arith.h"
 #include "base/names.h"
 #include "base/progress.h"
 #include "base/random.h"
@@ -33,10 +34,8 @@ typedef struct {
 static Line find_line(Position position) {
     const Source *source = position.source;
     Line line = {.number = 1, .start = source->text};
+    line.start += min_u32(source_start(source), position.offset);
     line.caret = source->text + (position.offset < source->size ? position.offset : source->size);
-    if (line.caret - line.start >= 3 && memcmp(line.start, "\xef\xbb\xbf", 3) == 0) {
-        line.start += 3;
-    }
     for (const char *at = line.start; at < line.caret; at++) {
         if (*at == '\n' || (*at == '\r' && at[1] != '\n')) {
             line.number++;

@@ -8,6 +8,10 @@
 
 #include "base/arith.h"
 
+static const char *past_spaces(const char *text) {
+    return *text == ' ' ? text + strspn(text, " ") : text;
+}
+
 static NumberStatus apply_unit(const char *unit, uint64_t *number) {
     static const char PREFIXES[] = "kmgt";
     if (*unit == '\0' || strcasecmp(unit, "B") == 0) {
@@ -23,12 +27,12 @@ static NumberStatus apply_unit(const char *unit, uint64_t *number) {
 }
 
 NumberStatus number_parse(const char *text, uint64_t *number) {
-    text += strspn(text, " ");
+    text = past_spaces(text);
     if (!isdigit((unsigned char)*text)) {
         return NUMBER_MALFORMED;
     }
     char *end = NULL;
     errno = 0;
-    *number = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-    return errno == ERANGE ? NUMBER_TOO_LARGE : apply_unit(end + strspn(end, " "), number);
+    *number = strtoull(text, &end, text[0] == '0' && (text[1] == 'x' || text[1] == 'X') ? 16 : 10);
+    return errno == ERANGE ? NUMBER_TOO_LARGE : apply_unit(past_spaces(end), number);
 }

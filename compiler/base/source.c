@@ -7,6 +7,12 @@
 
 enum { FIRST_READ_SIZE = 1 << 16 };
 
+uint32_t source_start(const Source *source) {
+    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+    uint32_t length = sizeof BYTE_ORDER_MARK - 1;
+    return strncmp(source->text, BYTE_ORDER_MARK, length) == 0 ? length : 0;
+}
+
 /* Returns 0 or an errno value. A pipe has no size, so the buffer grows until the end or the limit.
  */
 static int read_stream(Region *region, FILE *stream, Source *source) {

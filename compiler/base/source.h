@@ -20,4 +20,7 @@ typedef struct {
 
 #define NO_POSITION ((Position){NULL, 0})
 
+/* The offset of the first character, past any byte-order mark. */
+uint32_t source_start(const Source *source);
+
 #endif

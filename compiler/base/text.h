@@ -14,6 +14,15 @@ static inline bool is_continuation(char byte) {
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
+/* Faster than strcmp for words, most of which differ at once. */
+static inline bool is_same_text(const char *left, const char *right) {
+    while (*left == *right && *left != '\0') {
+        left++;
+        right++;
+    }
+    return *left == *right;
+}
+
 size_t count_characters(const char *from, const char *to);
 
 /* From the last dot of the file's name on, or else the empty end of `path`. */

@@ -143,7 +143,7 @@ static void keep_header(Splitter *splitter, Header *header) {
 }
 
 static Header find_header(Splitter *splitter, char *texts, const CsvTable *table) {
-    size_t start = strncmp(splitter->source->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t start = source_start(splitter->source);
     Header header = {.missing = NO_ID};
     for (const char *separator = ",;\t"; *separator && header.missing > 0; separator++) {
         splitter_start(splitter, texts, *separator, start, CSV_REPALL_NL);

@@ -28,7 +28,7 @@ static bool is_newer_version(Diag *diag, const Node *node) {
 }
 
 static const char *read_graph_name(Region *region, const Node *root, Diag *diag) {
-    const char *path = root->source->path;
+    const char *path = node_position(root).source->path;
     const char *name = strcmp(path, "-") == 0 ? "graph" : path_stem(region, path);
     field_name(diag, tree_member(root, "name"), region, &name);
     return has_identifier_form(name) ? name : identifier_from(region, name);

@@ -17,10 +17,6 @@ enum { SUGGESTION_BUDGET = 1 << 20 };
 /* Below this, a double holds every whole number exactly. */
 static const double EXACT_LIMIT = 0x1p53;
 
-static bool is_scalar(const Node *node) {
-    return node->kind != NODE_LIST && node->kind != NODE_OBJECT;
-}
-
 /* How much of a text to quote, ending between characters. */
 static int shown_length(const char *text) {
     size_t length = strnlen(text, SHOWN_BYTES);
@@ -35,10 +31,10 @@ static void report_wrong(Diag *diag, const Node *node, const char *expected, con
                         : node->kind == NODE_OBJECT ? "an object"
                         : node->kind == NODE_NULL   ? "null"
                                                     : node->text;
-    const char *quote = node->kind == NODE_TEXT ? "'" : "", *key_quote = node->key ? "'" : "";
+    const char *quote = node->kind == NODE_TEXT ? "'" : "", *key_quote = node_key(node) ? "'" : "";
     int length = shown_length(found);
     diag_error(diag, node_position(node), "%s%s%s must be %s, not %s%.*s%s%s%s", key_quote,
-               node->key ? node->key : "this", key_quote, expected, quote, length, found,
+               node_key(node) ? node_key(node) : "this", key_quote, expected, quote, length, found,
                found[length] ? "..." : "", quote, advice);
 }
 
@@ -79,7 +75,7 @@ static uint32_t count_keys(const Shape *shape) {
 
 static uint32_t find_key(const Shape *shape, const char *key) {
     for (uint32_t i = 0; i < SHAPE_KEY_LIMIT && shape->keys[i]; i++) {
-        if (shape->keys[i][0] == key[0] && strcmp(shape->keys[i], key) == 0) {
+        if (is_same_text(shape->keys[i], key)) {
             return i;
         }
     }
@@ -93,21 +89,22 @@ static bool is_extension_key(const Shape *shape, const char *key) {
 /* Returns the index of the key that was probably meant, or NO_ID. */
 static uint32_t report_unknown_key(Diag *diag, const Node *member, const Shape *shape) {
     uint32_t count = count_keys(shape);
-    const char *nearest = diag_is_full(diag) ? NULL : nearest_word(shape->keys, count, member->key);
+    const char *nearest =
+        diag_is_full(diag) ? NULL : nearest_word(shape->keys, count, node_key(member));
     if (nearest) {
         diag_error(diag, node_key_position(member), "unknown key '%s' in %s; did you mean '%s'?",
-                   member->key, shape->what, nearest);
+                   node_key(member), shape->what, nearest);
         return find_key(shape, nearest);
     }
     char keys[MESSAGE_SIZE];
     join_words(keys, shape->keys, count, " and ");
     diag_error(diag, node_key_position(member), "unknown key '%s' in %s, which takes %s",
-               member->key, shape->what, keys);
+               node_key(member), shape->what, keys);
     return NO_ID;
 }
 
 static void report_repeated_key(Diag *diag, const Node *member, const Node *first) {
-    diag_error(diag, node_key_position(member), "the key '%s' is repeated", member->key);
+    diag_error(diag, node_key_position(member), "the key '%s' is repeated", node_key(member));
     diag_note(diag, node_key_position(first), "it is first given here");
 }
 
@@ -125,13 +122,13 @@ bool field_object(Diag *diag, const Node *node, const Shape *shape) {
     uint32_t given = 0, meant = 0; /* a bit for each key */
     for (uint32_t i = 0; i < node->count; i++) {
         const Node *member = &node->items[i];
-        uint32_t key = find_key(shape, member->key);
+        uint32_t key = find_key(shape, node_key(member));
         if (key != NO_ID && given >> key & 1) {
             report_repeated_key(diag, member,
-                                diag_is_full(diag) ? member : tree_member(node, member->key));
+                                diag_is_full(diag) ? member : tree_member(node, node_key(member)));
         } else if (key != NO_ID) {
             given |= UINT32_C(1) << key;
-        } else if (!is_extension_key(shape, member->key)) {
+        } else if (!is_extension_key(shape, node_key(member))) {
             key = report_unknown_key(diag, member, shape);
             meant |= key == NO_ID ? 0 : UINT32_C(1) << key;
         }
@@ -160,7 +157,7 @@ bool field_map(Diag *diag, const Node *node) {
     Region *region = region_new();
     NameTable keys = {0};
     for (uint32_t i = 0; node->count > 1 && i < node->count; i++) {
-        uint32_t first = names_add(region, &keys, node->items[i].key, i);
+        uint32_t first = names_add(region, &keys, node_key(&node->items[i]), i);
         if (first != NO_ID) {
             report_repeated_key(diag, &node->items[i], &node->items[first]);
         }
@@ -287,7 +284,7 @@ bool field_bool(Diag *diag, const Node *node, bool *value) {
 }
 
 bool field_text(Diag *diag, const Node *node, const char **text) {
-    if (!node || !expect(diag, node, is_scalar(node) && node->kind != NODE_NULL, "text")) {
+    if (!node || !expect(diag, node, node_is_scalar(node) && node->kind != NODE_NULL, "text")) {
         return false;
     }
     *text = node->text;
@@ -316,13 +313,13 @@ bool field_choice(Diag *diag, const Node *node, const char *const *words, uint32
     if (!node) {
         return false;
     }
-    for (uint32_t i = 0; is_scalar(node) && i < count; i++) {
+    for (uint32_t i = 0; node_is_scalar(node) && i < count; i++) {
         if (strcmp(node->text, words[i]) == 0) {
             *choice = i;
             return true;
         }
     }
-    const char *nearest = is_scalar(node) ? nearest_word(words, count, node->text) : NULL;
+    const char *nearest = node_is_scalar(node) ? nearest_word(words, count, node->text) : NULL;
     char expected[MESSAGE_SIZE], advice[MESSAGE_SIZE] = "";
     join_words(expected, words, count, " or ");
     if (nearest) {

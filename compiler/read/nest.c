@@ -30,7 +30,7 @@ static uint32_t count_items(Diag *diag, const Node *list, uint32_t least, uint32
     uint32_t count = field_list(diag, list);
     if (list && list->kind == NODE_LIST && (count < least || count > most)) {
         diag_error(diag, node_position(list), "'%s' must have from %u to %u items, not %u",
-                   list->key, least, most, count);
+                   node_key(list), least, most, count);
         return 0;
     }
     return count;
@@ -146,10 +146,10 @@ static void read_tile_sizes(NestReader *reader, const Node *map, int64_t *sizes)
     }
     for (uint32_t index = 0; index < map->count && !diag_is_full(reader->diag); index++) {
         const Node *member = &map->items[index];
-        LoopId loop = names_find(&reader->loop_names, member->key);
+        LoopId loop = names_find(&reader->loop_names, node_key(member));
         if (loop == NO_ID) {
             report_unknown_name(reader->diag, node_key_position(member), &reader->loop_names,
-                                "loop", member->key);
+                                "loop", node_key(member));
         } else {
             read_count(reader->diag, member, NEST_EXTENT_LIMIT, &sizes[loop]);
             reader->request->part_positions[loop] = node_position(member);

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "read/tree/formats.h"
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 static const char BLANKS[] = " \t\r\n";
 
 /* The length of the longest prefix that is UTF-8. */
@@ -48,11 +48,11 @@ static bool check_encoding(const Source *source, Diag *diag) {
 }
 
 static bool is_json(const char *path, char opening) {
-    const char *dot = strrchr(path, '.');
-    if (dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0)) {
+    const char *extension = path_extension(path);
+    if (strcasecmp(extension, ".yaml") == 0 || strcasecmp(extension, ".yml") == 0) {
         return false;
     }
-    return (dot && strcasecmp(dot, ".json") == 0) || opening == '{' || opening == '[';
+    return strcasecmp(extension, ".json") == 0 || opening == '{' || opening == '[';
 }
 
 /* Text pasted from a web page has these, and they look just like spaces. */
@@ -68,11 +68,9 @@ const Node *tree_read(Region *region, const Source *source, Diag *diag) {
     if (!check_encoding(source, diag)) {
         return NULL;
     }
-    const char *recent_texts[1 << RECENT_TEXT_BITS] = {0};
-    TreeInput input = {region, source, diag, 0, recent_texts};
-    if (strncmp(source->text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) {
-        input.start = (uint32_t)strlen(BYTE_ORDER_MARK);
-    }
+    const Label *recent_labels[1 << RECENT_LABEL_BITS] = {0};
+    const Label *keyless = COPY_ARRAY(region, &(Label){.source = source}, 1);
+    TreeInput input = {region, source, diag, source_start(source), keyless, recent_labels};
     const char *text = source->text + input.start;
     char opening = text[strspn(text, BLANKS)];
     if (opening == '\0' || opening == '`') {
@@ -93,22 +91,22 @@ const Node *tree_read(Region *region, const Source *source, Diag *diag) {
 const Node *tree_member(const Node *object, const char *key) {
     uint32_t count = object && object->kind == NODE_OBJECT ? object->count : 0;
     for (uint32_t i = 0; i < count; i++) {
-        const Node *member = &object->items[i];
-        if (member->key[0] == key[0] && strcmp(member->key, key) == 0) {
-            return member;
+        if (is_same_text(node_key(&object->items[i]), key)) {
+            return &object->items[i];
         }
     }
     return NULL;
 }
 
-const char *tree_keep_text(const TreeInput *input, const char *text, size_t length) {
-    uint32_t hash = 0;
-    for (size_t i = 0; i < length; i++) {
-        hash = (hash + (unsigned char)text[i]) * UINT32_C(0x9e3779b1);
+const Label *tree_label(const TreeInput *input, const char *key, uint32_t key_distance) {
+    uint32_t hash = key_distance;
+    for (const char *letter = key; *letter; letter++) {
+        hash = (hash + (unsigned char)*letter) * UINT32_C(0x9e3779b1);
     }
-    const char **slot = &input->recent_texts[hash >> (32 - RECENT_TEXT_BITS)];
-    if (!*slot || strncmp(*slot, text, length) != 0 || (*slot)[length] != '\0') {
-        *slot = region_string(input->region, text, length);
+    const Label **slot = &input->recent_labels[hash >> (32 - RECENT_LABEL_BITS)];
+    if (!*slot || (*slot)->key_distance != key_distance || !is_same_text((*slot)->key, key)) {
+        Label label = {input->source, region_string(input->region, key, strlen(key)), key_distance};
+        *slot = COPY_ARRAY(input->region, &label, 1);
     }
     return *slot;
 }

@@ -10,22 +10,29 @@
 enum {
     TREE_DEPTH_LIMIT = 64,
     TREE_VALUE_LIMIT = 1 << 26, /* with YAML aliases expanded */
+    NODE_COUNT_BITS = 29,
 };
 
 typedef enum { NODE_NULL, NODE_BOOL, NODE_NUMBER, NODE_TEXT, NODE_LIST, NODE_OBJECT } NodeKind;
 
+/* What nodes in like places share. A large report has millions of nodes, so they are kept small. */
+typedef struct {
+    const Source *source;
+    const char *key;       /* NULL unless the node is a member of an object */
+    uint32_t key_distance; /* the bytes from the start of the key to the start of the value */
+} Label;
+
 typedef struct Node Node;
 
 struct Node {
-    NodeKind kind;
-    uint32_t count;  /* of `items`; 0 for a scalar */
-    const char *key; /* NULL unless it is a member of an object */
+    NodeKind kind : 3;
+    uint32_t count : NODE_COUNT_BITS; /* of `items`; 0 for a scalar */
+    uint32_t offset;
+    const Label *label;
     union {
         const char *text;  /* any scalar. A number is spelled as in the file, and so is exact */
         const Node *items; /* a list's items or an object's members, in order */
     };
-    const Source *source;
-    uint32_t offset, key_offset;
 };
 
 /* The name of the file chooses the format (.json, .yaml or .yml in any case). With any other name,
@@ -37,12 +44,21 @@ const Node *tree_read(Region *region, const Source *source, Diag *diag);
  * NULL. Linear in the object. */
 const Node *tree_member(const Node *object, const char *key);
 
+static inline bool node_is_scalar(const Node *node) {
+    return node->kind != NODE_LIST && node->kind != NODE_OBJECT;
+}
+
+/* NULL unless the node is a member of an object. */
+static inline const char *node_key(const Node *node) {
+    return node->label->key;
+}
+
 static inline Position node_position(const Node *node) {
-    return (Position){node->source, node->offset};
+    return (Position){node->label->source, node->offset};
 }
 
 static inline Position node_key_position(const Node *member) {
-    return (Position){member->source, member->key_offset};
+    return (Position){member->label->source, member->offset - member->label->key_distance};
 }
 
 #endif

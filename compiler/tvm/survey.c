@@ -288,8 +288,9 @@ static void check_declared_names(const Model *model, const Node *declarations, D
     uint32_t count = field_map(diag, declarations) ? declarations->count : 0;
     for (uint32_t i = 0; i < count; i++) {
         const Node *entry = &declarations->items[i];
-        if (names_find(&kernels, entry->key) == NO_ID) {
-            report_unknown_name(diag, node_key_position(entry), &kernels, "kernel", entry->key);
+        if (names_find(&kernels, node_key(entry)) == NO_ID) {
+            report_unknown_name(diag, node_key_position(entry), &kernels, "kernel",
+                                node_key(entry));
         }
     }
 }

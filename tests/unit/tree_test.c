@@ -50,6 +50,14 @@ TEST(tree, own_keys_then_earlier_merges_win) {
     CHECK_EQUAL(tree_member(merged, "z")->text[0], '2');
 }
 
+TEST(tree, a_quoted_merge_key_is_an_ordinary_key) {
+    CHECK_EQUAL(tree_member(parse("a.yaml", "{'<<': {x: 1}}"), "<<")->count, 1);
+}
+
+TEST(tree, an_alias_takes_the_latest_anchor_of_its_name) {
+    CHECK_EQUAL(parse("a.yaml", "[&a [&a 1], *a]")->items[1].kind, NODE_NUMBER);
+}
+
 TEST(tree, json_that_cjson_would_misread_is_refused) {
     static const char *const TEXTS[] = {
         "[\"a\\u0000b\"]",

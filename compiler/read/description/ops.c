@@ -71,7 +71,7 @@ static void read_after(Reader *reader, OpId id, const Node *list) {
 static void read_in_place_pair(Reader *reader, OpId id, const Node *pair) {
     Op *op = &reader->graph->ops.items[id];
     BufferId written =
-        scope_find_name(reader, &reader->buffers, pair->key, node_key_position(pair));
+        scope_find_name(reader, &reader->buffers, node_key(pair), node_key_position(pair));
     BufferId read = scope_find(reader, &reader->buffers, pair);
     if (written == NO_ID || read == NO_ID || !reader->operands_are_sure) {
         return;
@@ -79,7 +79,7 @@ static void read_in_place_pair(Reader *reader, OpId id, const Node *pair) {
     if (reader->listed[written].writer != id + 1) {
         diag_error(reader->diag, node_key_position(pair),
                    "op '%s' does not write '%s'; 'in_place' takes {written: read} pairs", op->name,
-                   pair->key);
+                   node_key(pair));
     } else if (reader->listed[read].reader != id + 1) {
         diag_error(reader->diag, node_position(pair),
                    "op '%s' does not read '%s'; 'in_place' takes {written: read} pairs", op->name,

@@ -3,7 +3,7 @@
 
 bool has_key_like(const Node *object, const char *key) {
     for (uint32_t i = 0; object->kind == NODE_OBJECT && i < object->count; i++) {
-        if (nearest_word(&key, 1, object->items[i].key)) {
+        if (nearest_word(&key, 1, node_key(&object->items[i]))) {
             return true;
         }
     }

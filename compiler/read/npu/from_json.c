@@ -57,8 +57,9 @@ static void read_edge(Listing *listing, const Node *item) {
 
 Graph *read_npu_json(Region *region, const Node *root, Diag *diag) {
     uint32_t earlier_errors = diag->error_count;
-    Listing listing = {.scratch = region_new(), .diag = diag, .position = {root->source, NO_ID}};
-    listing.case_name = path_stem(listing.scratch, root->source->path);
+    Listing listing = {
+        .scratch = region_new(), .diag = diag, .position = {node_position(root).source, NO_ID}};
+    listing.case_name = path_stem(listing.scratch, node_position(root).source->path);
     field_object(diag, root, &KERNEL);
     const Node *nodes = tree_member(root, "Nodes"), *edges = tree_member(root, "Edges");
     for (uint32_t i = 0, count = field_list(diag, nodes); i < count; i++) {

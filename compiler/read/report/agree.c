@@ -4,10 +4,6 @@
 #include "base/number.h"
 #include "read/report.h"
 
-static bool is_scalar(const Node *node) {
-    return node->kind != NODE_LIST && node->kind != NODE_OBJECT;
-}
-
 static bool same_scalar(const Node *stored, const Node *expected) {
     uint64_t left = 0, right = 0;
     if (expected->kind == NODE_NUMBER && number_parse(expected->text, &right) == NUMBER_OK &&
@@ -23,7 +19,7 @@ static bool agrees(const Node *stored, const Node *expected, const char *key, Di
 static bool members_agree(const Node *stored, const Node *expected, Diag *diag) {
     bool all = true;
     for (uint32_t i = 0; i < expected->count; i++) {
-        const char *key = expected->items[i].key;
+        const char *key = node_key(&expected->items[i]);
         const Node *member = tree_member(stored, key);
         if (!member) {
             diag_error(diag, node_position(stored), "the key '%s' is missing here", key);
@@ -51,11 +47,11 @@ static bool items_agree(const Node *stored, const Node *expected, const char *ke
 }
 
 static bool agrees(const Node *stored, const Node *expected, const char *key, Diag *diag) {
-    if (!is_scalar(expected) && stored->kind == expected->kind) {
+    if (!node_is_scalar(expected) && stored->kind == expected->kind) {
         return stored->kind == NODE_LIST ? items_agree(stored, expected, key, diag)
                                          : members_agree(stored, expected, diag);
     }
-    if (!is_scalar(expected) || !is_scalar(stored)) {
+    if (!node_is_scalar(expected) || !node_is_scalar(stored)) {
         diag_error(diag, node_position(stored), "'%s' has a value of the wrong form", key);
         return false;
     }

@@ -16,8 +16,7 @@ static uint32_t row_count(const Node *list) {
 
 static const char *text_of(const Node *row, const char *key) {
     const Node *member = tree_member(row, key);
-    bool is_scalar = member && member->kind != NODE_NULL && member->kind < NODE_LIST;
-    return is_scalar ? member->text : NULL;
+    return member && member->kind != NODE_NULL && node_is_scalar(member) ? member->text : NULL;
 }
 
 static uint64_t number_of(const Node *row, const char *key) {

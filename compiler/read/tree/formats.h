@@ -5,14 +5,15 @@
 
 #include "read/tree.h"
 
-enum { RECENT_TEXT_BITS = 12 };
+enum { RECENT_LABEL_BITS = 10 };
 
 typedef struct {
     Region *region;
     const Source *source;
     Diag *diag;
     uint32_t start;
-    const char **recent_texts; /* 2^RECENT_TEXT_BITS of them, by hash */
+    const Label *keyless;        /* for the root and the items of lists */
+    const Label **recent_labels; /* 2^RECENT_LABEL_BITS of them, by hash */
 } TreeInput;
 
 typedef VEC(Node) NodeVec;
@@ -20,8 +21,14 @@ typedef VEC(Node) NodeVec;
 bool tree_read_json(const TreeInput *input, Node *root);
 bool tree_read_yaml(const TreeInput *input, Node *root);
 
-/* A copy that lasts as long as the tree. Keys and many values recur, and then share one. */
-const char *tree_keep_text(const TreeInput *input, const char *text, size_t length);
+/* A label that lasts as long as the tree, with a copy of the key. */
+const Label *tree_label(const TreeInput *input, const char *key, uint32_t key_distance);
+
+/* The limit on values keeps `count` within its bits. */
+static inline void node_set_items(Node *node, const Node *items, uint32_t count) {
+    node->items = items;
+    node->count = count & ((1U << NODE_COUNT_BITS) - 1);
+}
 
 void report_too_deep(const TreeInput *input, uint32_t offset);
 void report_too_many_values(const TreeInput *input);

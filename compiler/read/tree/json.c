@@ -4,12 +4,32 @@
  * The two outer levels hold a file's long lists. Their entries go to cJSON one at a time, so that
  * its copy of the file is never more than one entry. */
 #include <cJSON.h>
-#include <errno.h>
 #include <string.h>
 
 #include "read/tree/json_tokens.h"
 
-enum { OUTER_LEVELS = 2 };
+enum { OUTER_LEVELS = 2, ENTRY_BYTES_KEPT = 28000 };
+
+/* cJSON's values are freed in bulk, not by cJSON_Delete. Its hooks take no context. */
+static struct {
+    Region *region;
+    size_t size;
+} entries;
+
+static void *allocate_for_entry(size_t size) {
+    entries.size += size + sizeof(max_align_t);
+    return region_alloc(entries.region, size, 1);
+}
+
+static void leave_to_region(void *memory) {
+    (void)memory;
+}
+
+static void free_entries(void) {
+    region_free(entries.region);
+    entries.region = NULL;
+    entries.size = 0;
+}
 
 /* When a step fails, `at` is where. */
 typedef struct {
@@ -30,19 +50,22 @@ static bool take(Cursor *cursor, char punctuation) {
 
 static void start_node(Cursor *cursor, Node *node) {
     cursor->at = json_skip_blanks(cursor->at);
-    node->source = cursor->input->source;
     node->offset = offset_of(cursor);
+    node->label = node->label ? node->label : cursor->input->keyless;
 }
 
-static bool copy_string(Cursor *cursor, const char *decoded, const char **text) {
-    *text = tree_keep_text(cursor->input, decoded, strlen(decoded));
+static bool pass_string(Cursor *cursor) {
     return *cursor->at == '"' && !json_skip_string(&cursor->at);
 }
 
 static bool copy_key(Cursor *cursor, const char *decoded, Node *member) {
+    const char *key = cursor->at = json_skip_blanks(cursor->at);
+    if (!pass_string(cursor) || !take(cursor, ':')) {
+        return false;
+    }
     cursor->at = json_skip_blanks(cursor->at);
-    member->key_offset = offset_of(cursor);
-    return copy_string(cursor, decoded, &member->key) && take(cursor, ':');
+    member->label = tree_label(cursor->input, decoded, (uint32_t)(cursor->at - key));
+    return true;
 }
 
 static bool copy_value(Cursor *cursor, const cJSON *value, uint32_t depth, Node *node);
@@ -52,9 +75,9 @@ static bool copy_children(Cursor *cursor, const cJSON *value, uint32_t depth, No
     if (depth == TREE_DEPTH_LIMIT || !take(cursor, is_list ? '[' : '{')) {
         return false;
     }
-    node->count = (uint32_t)cJSON_GetArraySize(value);
-    Node *item = NEW_ARRAY(cursor->input->region, Node, node->count);
-    node->items = item;
+    uint32_t count = (uint32_t)cJSON_GetArraySize(value);
+    Node *item = NEW_ARRAY(cursor->input->region, Node, count);
+    node_set_items(node, item, count);
     for (const cJSON *child = value->child; child; child = child->next, item++) {
         if ((!is_list && !copy_key(cursor, child->string, item)) ||
             !copy_value(cursor, child, depth + 1, item)) {
@@ -66,41 +89,44 @@ static bool copy_children(Cursor *cursor, const cJSON *value, uint32_t depth, No
 }
 
 static bool copy_value(Cursor *cursor, const cJSON *value, uint32_t depth, Node *node) {
+    Region *region = cursor->input->region;
     start_node(cursor, node);
-    if (cJSON_IsArray(value) || cJSON_IsObject(value)) {
-        node->kind = cJSON_IsArray(value) ? NODE_LIST : NODE_OBJECT;
+    if (value->type & (cJSON_Array | cJSON_Object)) {
+        node->kind = value->type & cJSON_Array ? NODE_LIST : NODE_OBJECT;
         return copy_children(cursor, value, depth, node);
     }
-    if (cJSON_IsString(value)) {
+    if (value->type & cJSON_String) {
         node->kind = NODE_TEXT;
-        return copy_string(cursor, value->valuestring, &node->text);
+        node->text = region_string(region, value->valuestring, strlen(value->valuestring));
+        return pass_string(cursor);
     }
-    node->kind = cJSON_IsNumber(value) ? NODE_NUMBER : cJSON_IsNull(value) ? NODE_NULL : NODE_BOOL;
+    node->kind = value->type & cJSON_Number ? NODE_NUMBER
+                 : value->type & cJSON_NULL ? NODE_NULL
+                                            : NODE_BOOL;
     const char *word = cursor->at;
     cursor->at = json_skip_word(word);
-    node->text = tree_keep_text(cursor->input, word, (size_t)(cursor->at - word));
+    node->text = region_string(region, word, (size_t)(cursor->at - word));
     return cursor->at > word;
 }
 
-/* Parses the value at the cursor, which moves only after a failure. */
-static cJSON *parse_entry(Cursor *cursor, const char **end) {
-    size_t left = cursor->input->source->size - offset_of(cursor);
-    errno = 0;
-    cJSON *value = cJSON_ParseWithLengthOpts(cursor->at, left + 1, end, false);
-    if (!value && errno == ENOMEM) {
-        out_of_memory();
+/* Parses the value at the cursor, which moves only after a failure. The result lasts until the
+ * next call. */
+static const cJSON *parse_entry(Cursor *cursor, const char **end) {
+    if (entries.size > ENTRY_BYTES_KEPT) {
+        free_entries();
     }
+    entries.region = entries.region ? entries.region : region_new();
+    size_t left = cursor->input->source->size - offset_of(cursor);
+    const cJSON *value = cJSON_ParseWithLengthOpts(cursor->at, left + 1, end, false);
     cursor->at = value ? cursor->at : *end;
     return value;
 }
 
 static bool read_key(Cursor *cursor, Node *member) {
     const char *end = NULL;
-    cJSON *key = parse_entry(cursor, &end);
+    const cJSON *key = parse_entry(cursor, &end);
     cursor->at = json_skip_blanks(cursor->at);
-    bool read = cJSON_IsString(key) && copy_key(cursor, key->valuestring, member);
-    cJSON_Delete(key);
-    return read;
+    return cJSON_IsString(key) && copy_key(cursor, key->valuestring, member);
 }
 
 static bool read_value(Cursor *cursor, uint32_t depth, Node *node);
@@ -120,8 +146,7 @@ static bool read_outer(Cursor *cursor, uint32_t depth, Node *node) {
         }
         VEC_PUSH(cursor->input->region, &items, item);
     } while (take(cursor, ','));
-    node->items = items.items;
-    node->count = items.count;
+    node_set_items(node, items.items, items.count);
     return take(cursor, closing);
 }
 
@@ -131,17 +156,18 @@ static bool read_value(Cursor *cursor, uint32_t depth, Node *node) {
         return read_outer(cursor, depth, node);
     }
     const char *end = NULL;
-    cJSON *value = parse_entry(cursor, &end);
-    bool read = value && copy_value(cursor, value, depth, node) && cursor->at == end;
-    cJSON_Delete(value);
-    return read;
+    const cJSON *value = parse_entry(cursor, &end);
+    return value && copy_value(cursor, value, depth, node) && cursor->at == end;
 }
 
-/* Counts commas, so that an oversized file is refused before it takes memory. */
+/* A value follows each comma and each bracket that is not closed at once. Counting those refuses
+ * an oversized file before it takes memory. */
 static bool has_too_many_values(const Source *source) {
+    const char *text = source->text;
     size_t count = 0;
-    for (size_t i = 0; source->size > TREE_VALUE_LIMIT && i < source->size; i++) {
-        count += source->text[i] == ',';
+    for (size_t i = 0; source->size / 2 >= TREE_VALUE_LIMIT && i < source->size; i++) {
+        count += text[i] == ',' || (text[i] == '[' && text[i + 1] != ']') ||
+                 (text[i] == '{' && text[i + 1] != '}');
     }
     return count >= TREE_VALUE_LIMIT;
 }
@@ -152,9 +178,12 @@ bool tree_read_json(const TreeInput *input, Node *root) {
         return false;
     }
     Cursor cursor = {input, input->source->text + input->start};
-    if (read_value(&cursor, 0, root) && take(&cursor, '\0')) {
-        return true;
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_for_entry, leave_to_region});
+    bool is_read = read_value(&cursor, 0, root) && take(&cursor, '\0');
+    cJSON_InitHooks(NULL);
+    free_entries();
+    if (!is_read) {
+        json_report_mistake(input, cursor.at);
     }
-    json_report_mistake(input, cursor.at);
-    return false;
+    return is_read;
 }

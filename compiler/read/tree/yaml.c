@@ -38,11 +38,11 @@ typedef struct {
 
 static Position position_of(Loader *loader, yaml_mark_t mark) {
     const Source *source = loader->input->source;
-    if (mark.index < loader->known_index) {
-        loader->known_index = 0;
-        loader->known_offset = loader->input->start;
-    }
     uint32_t offset = loader->known_offset;
+    for (; loader->known_index > mark.index; loader->known_index--) {
+        while (is_continuation(source->text[--offset])) {
+        }
+    }
     for (; loader->known_index < mark.index && offset < source->size; loader->known_index++) {
         while (is_continuation(source->text[++offset])) {
         }
@@ -133,8 +133,9 @@ static bool load_scalar(Loader *loader, Node *node) {
     }
     bool is_text = tag ? strcmp(tag, YAML_STR_TAG) == 0 || strcmp(tag, "!") == 0
                        : loader->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
-    node->kind = is_text ? NODE_TEXT : plain_kind(text);
-    node->text = tree_keep_text(loader->input, text, length);
+    NodeKind kind = is_text ? NODE_TEXT : plain_kind(text);
+    node->kind = kind;
+    node->text = region_string(loader->input->region, text, length);
     loader->weight += length / TEXT_BYTES_PER_VALUE;
     return check_tag(loader, loader->event.data.scalar.tag);
 }
@@ -167,8 +168,10 @@ static bool load_alias(Loader *loader, uint32_t depth, Node *node) {
     return true;
 }
 
-static bool is_merge(const Node *member) {
-    return member->key[0] == '<' && strcmp(member->key, "<<") == 0;
+/* In quotes, it is an ordinary key. */
+static bool is_merge_key(const yaml_event_t *event) {
+    return event->type == YAML_SCALAR_EVENT && event->data.scalar.plain_implicit &&
+           is_same_text((const char *)event->data.scalar.value, "<<");
 }
 
 /* Adds the members of `from` whose keys the pending mapping, which starts at `first`, lacks. */
@@ -185,9 +188,9 @@ static bool merge_mapping(Loader *loader, uint32_t first, const Node *from) {
         return false;
     }
     for (uint32_t i = 0; i < from->count; i++) {
-        Node own = {
-            .kind = NODE_OBJECT, .count = own_count, .items = loader->pending.items + first};
-        if (!tree_member(&own, from->items[i].key)) {
+        Node own = {.kind = NODE_OBJECT};
+        node_set_items(&own, own_count ? loader->pending.items + first : NULL, own_count);
+        if (!tree_member(&own, node_key(&from->items[i]))) {
             VEC_PUSH(loader->scratch, &loader->pending, from->items[i]);
         }
     }
@@ -213,14 +216,13 @@ static bool load_member(Loader *loader, uint32_t depth, Node *member) {
     if (!load_node(loader, depth, &key)) {
         return false;
     }
-    if (key.kind == NODE_LIST || key.kind == NODE_OBJECT) {
+    if (!node_is_scalar(&key)) {
         diag_error(loader->input->diag, node_position(&key),
                    "a key must be text; put text that holds brackets or commas in quotes");
         return false;
     }
     bool loaded = advance(loader) && load_node(loader, depth, member);
-    member->key = key.text;
-    member->key_offset = key.offset;
+    member->label = tree_label(loader->input, key.text, member->offset - key.offset);
     return loaded;
 }
 
@@ -231,15 +233,16 @@ static bool load_items(Loader *loader, uint32_t depth, NodeKind kind) {
     while (advance(loader)) {
         if (loader->event.type == YAML_SEQUENCE_END_EVENT ||
             loader->event.type == YAML_MAPPING_END_EVENT) {
-            return !merged.key || merge(loader, first, &merged);
+            return !merged.label || merge(loader, first, &merged);
         }
+        bool is_merge = kind == NODE_OBJECT && is_merge_key(&loader->event);
         Node item = {0};
         if (!(kind == NODE_LIST ? load_node : load_member)(loader, depth + 1, &item)) {
             return false;
         }
-        if (kind == NODE_LIST || !is_merge(&item)) {
+        if (!is_merge) {
             VEC_PUSH(loader->scratch, &loader->pending, item);
-        } else if (merged.key) {
+        } else if (merged.label) {
             diag_error(loader->input->diag, node_key_position(&item),
                        "the key '<<' is repeated; merge several mappings with '<<: [*a, *b]'");
             return false;
@@ -263,15 +266,17 @@ static bool load_collection(Loader *loader, uint32_t depth, Node *node) {
     if (!check_tag(loader, tag) || !load_items(loader, depth, node->kind)) {
         return false;
     }
-    node->count = loader->pending.count - first;
-    if (node->count > 0) {
-        node->items = COPY_ARRAY(loader->input->region, loader->pending.items + first, node->count);
+    uint32_t count = loader->pending.count - first;
+    if (count > 0) {
+        node_set_items(
+            node, COPY_ARRAY(loader->input->region, loader->pending.items + first, count), count);
     }
     loader->pending.count = first;
     return true;
 }
 
-/* Returns the id of the current event's anchor, or NO_ID. A later anchor replaces an earlier. */
+/* Returns the id of the current event's anchor, or NO_ID. A later anchor replaces an earlier,
+ * even one that it is inside. */
 static uint32_t open_anchor(Loader *loader) {
     const yaml_event_t *event = &loader->event;
     const char *name = (const char *)(event->type == YAML_SCALAR_EVENT ? event->data.scalar.anchor
@@ -307,7 +312,7 @@ static bool check_limits(const Loader *loader, const Node *node) {
 /* Loads the node that starts with the current event, up to its last event. */
 static bool load_node(Loader *loader, uint32_t depth, Node *node) {
     Position position = position_of(loader, loader->event.start_mark);
-    *node = (Node){.source = position.source, .offset = position.offset};
+    *node = (Node){.label = loader->input->keyless, .offset = position.offset};
     yaml_event_type_t type = loader->event.type;
     uint32_t anchor = type == YAML_ALIAS_EVENT ? NO_ID : open_anchor(loader);
     uint64_t weight_before = loader->weight++;
@@ -319,7 +324,7 @@ static bool load_node(Loader *loader, uint32_t depth, Node *node) {
     if (!loaded || !check_limits(loader, node)) {
         return false;
     }
-    if (anchor != NO_ID) {
+    if (anchor != NO_ID && loader->anchors.items[anchor].weight == 0) {
         loader->anchors.items[anchor] =
             (Anchor){*node, loader->weight - weight_before, loader->deepest - depth};
     }
