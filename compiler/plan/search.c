@@ -65,12 +65,26 @@ static Plan *take_plan(const Planner *planner, Candidate *chosen) {
     return plan;
 }
 
-static Plan *plan_with_spills(const Request *request, const Flow *flow) {
-    Plan *plan = plan_spill(flow, &request->options, request->diag);
-    if (plan && first_late_op(plan) != NO_ID) {
-        report_late_plan(plan, request->diag);
-        plan_free(plan);
-        return NULL;
+static Plan *made_afresh(const Request *request, Plan *plan, const char *kind) {
+    if (plan && request->previous) {
+        diag_note(request->diag, NO_POSITION, "--previous is not used: %s is always made afresh",
+                  kind);
+    }
+    return plan;
+}
+
+static Plan *plan_with_spills(const Request *request, const Flow *flow, Diag *diag) {
+    return made_afresh(request, plan_spill(flow, &request->options, diag),
+                       flow->graph->npu              ? "an NPU kernel's plan"
+                       : request->options.order_only ? "an order alone"
+                                                     : "a plan that spills");
+}
+
+/* What fits is late, but spills may free the bytes that let more run at once. */
+static Plan *mend_late_plan(const Request *request, const Flow *flow, const Plan *late) {
+    Plan *plan = graph_can_spill(flow->graph) ? plan_with_spills(request, flow, &(Diag){0}) : NULL;
+    if (!plan) {
+        report_late_plan(late, request->diag);
     }
     return plan;
 }
@@ -93,12 +107,12 @@ static Plan *conclude(const Request *request, Planner *planner) {
         return take_plan(planner, best);
     }
     if (shortlist->late) {
-        report_late_plan(shortlist->late->plan, request->diag);
-    } else if (graph_can_spill(request->graph)) {
-        return plan_with_spills(request, planner->flow);
-    } else {
-        report_overflow(planner, shortlist->nearest_miss, request->diag);
+        return mend_late_plan(request, planner->flow, shortlist->late->plan);
     }
+    if (graph_can_spill(request->graph)) {
+        return plan_with_spills(request, planner->flow, request->diag);
+    }
+    report_overflow(planner, shortlist->nearest_miss, request->diag);
     return NULL;
 }
 
@@ -130,12 +144,12 @@ static Plan *plan_timeline(Region *region, const Request *request, const Flow *f
                             NEW_ARRAY(region, Address, flow->groups.count));
     plan_syncs(plan);
     plan_finish(plan);
-    return plan;
+    return made_afresh(request, plan, "a timeline's plan");
 }
 
 static Plan *plan_flow(Region *region, const Request *request, const Flow *flow) {
     if (flow->graph->npu || request->options.order_only) {
-        return plan_with_spills(request, flow);
+        return plan_with_spills(request, flow, request->diag);
     }
     if (!has_deadlines(flow->graph)) {
         return search_flow(region, request, flow, NULL);

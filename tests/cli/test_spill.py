@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from support.hashing import Batch
 from support.npu_kernels import convolution, described, disguised, matmul
-from support.tools import plan, refusal
+from support.shapes import skips
+from support.tools import plan, refusal, schedc
 
 
 def sram_graph(capacity, buffers, ops, **spill):
@@ -112,6 +113,58 @@ def test_state_that_is_in_the_way_is_named():
 def test_a_full_spill_pool_is_named():
     assert "pool 'psram' holds 32 bytes, but with what is spilled into it needs 64" in refusal(
         long_skip(), "--capacity", "psram=32")
+
+
+def ends(report):
+    return {entry["name"]: entry["end"] for entry in report["ops"]}
+
+
+def two_skips():
+    """`a` or `b` must leave while `c` is there. `b` costs less traffic, but is wanted sooner."""
+    graph = sram_graph(224, {"a": 128, "b": 32, "c": 96}, ["x>a", "a>b", "x>c", "b>", "a>y"],
+                       unit="dma", cycles=50)
+    for index in range(1, 5):
+        graph["ops"][index]["after"] = [f"op{index - 1}"]
+    graph["ops"][0]["reloadable"] = True
+    return graph
+
+
+@pytest.mark.parametrize("mode", ["dataflow", "levels"])
+def test_a_deadline_changes_what_is_spilled(mode):
+    graph = two_skips()
+    assert plan(graph, "--mode", mode)["traffic"] == 2 * 32
+    graph["ops"][3]["deadline"] = 40
+    report = plan(graph, "--mode", mode)
+    assert report["traffic"] == 128 and ends(report)["op3"] <= 40
+    assert "that meets the deadlines" in refusal(graph, "--mode", mode, "--max-traffic", "64")
+
+
+def test_a_late_spill_is_not_called_impossible():
+    graph = long_skip(cycles=50)
+    graph["ops"][-1]["deadline"] = 80
+    message = refusal(graph)
+    assert "one may still exist" in message and "impossible" not in message
+    assert "whose spills move" in message and "with large enough pools, every deadline" in message
+
+
+@pytest.mark.parametrize("handover", [0, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_deadlines_around_a_spilled_plan_are_met(seed, handover):
+    graph = skips(24, seed) | {"workers": 2, "handover_cycles": handover}
+    graph["pools"] = [{"name": "sram", "capacity": 3072, "spill": {"to": "far", "cycles": 20}},
+                      {"name": "far"}]
+    hidden = plan(graph, "--max-traffic", "1000000", "--effort", "fast")
+    assert hidden["spills"] > 0
+    for entry in graph["ops"][::4]:
+        entry["deadline"] = ends(hidden)[entry["name"]] + 10
+    found = ends(plan(graph))
+    assert all(found[entry["name"]] <= entry["deadline"] for entry in graph["ops"][::4])
+
+
+def test_a_spilled_plan_says_that_it_ignores_the_previous_one():
+    plan(long_skip())
+    again = schedc("graph.json", "--report", "new.json", "--previous", "plan.json")
+    assert "--previous is not used: a plan that spills" in again.stderr
 
 
 def test_plan_files_number_the_ops_and_then_the_buffers():

@@ -256,3 +256,9 @@ def test_verify_replays_a_stored_plan(edit, words):
     edit(report)
     Path("plan.json").write_text(json.dumps(report), encoding="utf-8")
     assert words in schedc("verify", graph, "plan.json", status=1).stderr
+
+
+def test_a_timeline_says_that_it_ignores_the_previous_plan():
+    plan(timeline([play("a", 100, 14)]))
+    again = schedc("graph.json", "--report", "new.json", "--previous", "plan.json")
+    assert "--previous is not used: a timeline's plan" in again.stderr

@@ -121,7 +121,7 @@ static Cost taste(Cookbook *cookbook, const Recipe *recipe, Bytes most_bytes) {
     if (cost_is_better(&seeker->goal, cost, seeker->best_cost)) {
         seeker_offer(seeker, &cookbook->draft, window_settle(seeker->window, seeker->leads->count));
     }
-    if (cost.faults != UINT32_MAX) {
+    if (!cost_is_rejected(cost)) {
         *seen = (Seen){hash, cost};
     }
     return cost;
@@ -129,7 +129,7 @@ static Cost taste(Cookbook *cookbook, const Recipe *recipe, Bytes most_bytes) {
 
 static Bytes bytes_to_beat(const Goal *goal, Cost cost) {
     Bytes allowed = goal->objective == OBJECTIVE_TIME ? goal->most_bytes : 0;
-    return cost.faults > 0 ? UNLIMITED : max_u64(cost.bytes, allowed);
+    return cost_is_sound(cost) ? max_u64(cost.bytes, allowed) : UNLIMITED;
 }
 
 static bool has_steps(const Cookbook *cookbook) {
@@ -205,6 +205,10 @@ static void enter_grid(Cookbook *cookbook, Recipe recipe) {
     if (cookbook->seeker->leads->problem->options->keep_order) {
         return;
     }
+    if (pull_count(cookbook->coarse->problem) > PULL_URGENT) {
+        recipe.order.pull = PULL_URGENT;
+        enter(cookbook, &recipe);
+    }
     recipe.order.pull = PULL_DEEPEST;
     recipe.order.from_edge = true;
     enter_chain_weaves(cookbook, recipe);
@@ -234,7 +238,7 @@ static Dish climb(Cookbook *cookbook, Dish dish) {
             if (random_below(&seeker->random, 8) < policy_odds) {
                 vary_policy(&recipe, problem, &seeker->random);
             } else {
-                vary_order(&recipe, &seeker->random);
+                vary_order(&recipe, problem, &seeker->random);
             }
         } while (random_below(&seeker->random, 3) == 0);
         Cost cost = taste(cookbook, &recipe, bytes_to_beat(&seeker->goal, dish.cost));
@@ -269,7 +273,7 @@ void try_recipes(Cookbook *cookbook, uint64_t steps) {
     uint64_t tastes = steps / (window->problem->nodes.count + 1);
     uint32_t climbers = (uint32_t)min_u64(FINALISTS, 2 + tastes / TASTES_PER_CLIMBER);
     uint64_t share = (step_limit - min_u64(step_limit, window->steps)) / 3 * 2 / climbers;
-    for (uint32_t i = 0; i < climbers && cookbook->finalists[i].cost.faults != UINT32_MAX; i++) {
+    for (uint32_t i = 0; i < climbers && !cost_is_rejected(cookbook->finalists[i].cost); i++) {
         cookbook->step_limit = window->steps + share;
         cookbook->finalists[i] = climb(cookbook, cookbook->finalists[i]);
     }
@@ -281,7 +285,7 @@ void try_recipes(Cookbook *cookbook, uint64_t steps) {
 }
 
 Cost draft_finalist(Cookbook *cookbook, uint32_t rank, Draft *draft) {
-    if (rank >= FINALISTS || cookbook->finalists[rank].cost.faults == UINT32_MAX) {
+    if (rank >= FINALISTS || cost_is_rejected(cookbook->finalists[rank].cost)) {
         return COST_REJECTED;
     }
     make_draft(cookbook, &cookbook->finalists[rank].recipe);

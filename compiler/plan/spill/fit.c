@@ -177,7 +177,7 @@ static void place_early_tiles(Region *region, Problem *problem, PoolId pool, con
     if (result.height > declared->capacity) {
         diag_error(diag, declared->position,
                    "pool '%s' holds %" PRIu64 " bytes, but its state, inputs, outputs and pins "
-                   "need %" PRIu64 ": %s",
+                   "need %" PRIu64 " in the best layout that was found: %s",
                    declared->name, declared->capacity, result.height, roll.text);
     }
     for (uint32_t i = 0; i < tiles->count; i++) {

@@ -7,7 +7,8 @@ enum { FEEDER_DEPTH_LIMIT = 3 };
 static uint8_t feeder_depth(const Problem *problem, const uint8_t *depths, NodeId id,
                             uint8_t limit) {
     const Activity *node = &problem->nodes.items[id];
-    if (problem->options->keep_order || node->op == NO_ID || list_length(problem->after, id) == 0) {
+    if (problem->options->keep_order || problem->timetable || node->op == NO_ID ||
+        list_length(problem->after, id) == 0) {
         return 0;
     }
     if (list_length(problem->before, id) == 0) {

@@ -8,8 +8,12 @@
 
 #include "plan/spill/leads.h"
 
-/* How a depth-first walk back from the results chooses among a lead's inputs. */
-typedef enum { PULL_DEEPEST, PULL_FIRST, PULL_LAST, PULL_LISTED, PULL_COUNT } Pull;
+/* How a depth-first walk back from the results chooses among a lead's inputs. The last two
+ * stand for given orders: the listed one, and one that meets the deadlines. */
+typedef enum { PULL_DEEPEST, PULL_FIRST, PULL_LAST, PULL_LISTED, PULL_URGENT, PULL_COUNT } Pull;
+
+/* How many of those apply. */
+uint32_t pull_count(const Problem *problem);
 
 /* What may overtake that walk. Beyond PUSH_NONE, a lead that frees as much as it takes does. An
  * opener is a lead that waits for no other. PUSH_LEAST takes openers last too, and the others by

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "plan/place/in_place.h"
+#include "plan/spill/timetable.h"
 
 typedef VEC(Keyed) KeyedVec;
 
@@ -64,10 +65,9 @@ static void add_uses(Region *region, Problem *problem, OpId id, uint8_t *kinds, 
     }
 }
 
-/* Returns each task's node. */
-static NodeId *add_nodes(Region *region, Problem *problem) {
+static void add_nodes(Region *region, Problem *problem) {
     const Flow *flow = problem->flow;
-    NodeId *node_of = NEW_ARRAY(region, NodeId, flow->tasks.count);
+    problem->node_of_task = NEW_ARRAY(region, NodeId, flow->tasks.count);
     uint8_t *kinds = NEW_ARRAY(region, uint8_t, problem->tiles.count);
     KeyedVec found = {0};
     for (TaskId id = 0; id < flow->tasks.count; id++) {
@@ -85,9 +85,8 @@ static NodeId *add_nodes(Region *region, Problem *problem) {
             node.use_end = problem->uses.count;
             VEC_PUSH(region, &problem->nodes, node);
         }
-        node_of[id] = problem->nodes.count - 1;
+        problem->node_of_task[id] = problem->nodes.count - 1;
     }
-    return node_of;
 }
 
 static void rank_operands(const Graph *graph, OpId id, uint32_t *ranks, bool clears) {
@@ -98,7 +97,8 @@ static void rank_operands(const Graph *graph, OpId id, uint32_t *ranks, bool cle
 }
 
 /* Operand order is part of the graph, as ids are not, so it is what breaks ties between inputs. */
-static void add_edges(Region *region, Problem *problem, const NodeId *node_of) {
+static void add_edges(Region *region, Problem *problem) {
+    const NodeId *node_of = problem->node_of_task;
     const Flow *flow = problem->flow;
     const Graph *graph = problem->graph;
     uint32_t *ranks = region_no_ids(region, graph->buffers.count);
@@ -171,14 +171,15 @@ Problem *problem_new(Region *region, const Flow *flow, const Options *options,
                          .takes_last_pools = takes_last_pools,
                          .keeps_far_copies = flow->graph->npu == NULL};
     cut_tiles(region, problem);
-    const NodeId *node_of = add_nodes(region, problem);
-    add_edges(region, problem, node_of);
+    add_nodes(region, problem);
+    add_edges(region, problem);
+    problem->timetable = timetable_new(region, problem);
     OverwriteVec overwrites =
         options->order_only ? (OverwriteVec){0} : find_overwrites(region, flow);
     for (uint32_t i = 0; i < overwrites.count; i++) {
         const Overwrite *overwrite = &overwrites.items[i];
-        add_donor(problem, &problem->nodes.items[node_of[flow->first_task[overwrite->op]]],
-                  overwrite);
+        NodeId node = problem->node_of_task[flow->first_task[overwrite->op]];
+        add_donor(problem, &problem->nodes.items[node], overwrite);
     }
     return problem;
 }

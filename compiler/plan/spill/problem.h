@@ -56,6 +56,8 @@ typedef struct {
     LaneId out_lane, in_lane;
 } PoolRole;
 
+typedef struct Timetable Timetable; /* plan/spill/timetable.h */
+
 typedef struct {
     const Flow *flow;
     const Graph *graph;
@@ -65,6 +67,7 @@ typedef struct {
     bool keeps_far_copies; /* an unchanged tile is not written back twice */
 
     VEC(Activity) nodes; /* in listed order */
+    NodeId *node_of_task;
     Lists before, after; /* by node; `before` follows the order of the node's operands */
     VEC(Tile) tiles;
     VEC(Use) uses;
@@ -72,6 +75,7 @@ typedef struct {
     uint32_t slot_count;
     PoolRole *pools;
     Bytes largest_cache;
+    Timetable *timetable; /* NULL without releases and deadlines */
 } Problem;
 
 /* With `takes_last_pools`, a buffer that may live in several pools takes the last. */

@@ -63,10 +63,10 @@ static float other_value(const Knob *knob, float value, Random *random) {
     return knob->values[rises ? at + 1 : at - 1];
 }
 
-void vary_order(Recipe *recipe, Random *random) {
+void vary_order(Recipe *recipe, const Problem *problem, Random *random) {
     OrderRecipe *order = &recipe->order;
     if (random_below(random, 6) == 0) {
-        order->pull = (Pull)random_below(random, PULL_COUNT);
+        order->pull = (Pull)random_below(random, pull_count(problem));
         order->from_edge = random_below(random, 2);
         order->push = (Push)random_below(random, PUSH_COUNT);
         return;

@@ -56,7 +56,7 @@ typedef struct {
 Recipe plain_recipe(void);
 
 /* Each changes one knob, mostly to a neighbouring value. */
-void vary_order(Recipe *recipe, Random *random);
+void vary_order(Recipe *recipe, const Problem *problem, Random *random);
 void vary_policy(Recipe *recipe, const Problem *problem, Random *random);
 
 Weave recipe_weave(const Recipe *recipe, Grain grain);

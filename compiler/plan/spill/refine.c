@@ -39,7 +39,7 @@ static uint32_t start_lineages(Region *region, Seeker *seeker, Cookbook *cookboo
         while (count > 0 && !cost_is_better(goal, seeker->best_cost, lineage->cost)) {
             lineage->cost = draft_finalist(cookbook, rank++, &lineage->best);
         }
-        if (lineage->cost.faults == UINT32_MAX) {
+        if (cost_is_rejected(lineage->cost)) {
             break;
         }
         draft_copy(&lineage->latest, &lineage->best, seeker->leads);

@@ -31,6 +31,9 @@ bool cost_is_better(const Goal *goal, Cost one, Cost other) {
     if (one.faults != other.faults) {
         return one.faults < other.faults;
     }
+    if (one.lateness != other.lateness) {
+        return one.lateness < other.lateness;
+    }
     Bytes allowed = goal->objective == OBJECTIVE_TIME ? goal->most_bytes : 0;
     if (max_u64(one.bytes, allowed) != max_u64(other.bytes, allowed)) {
         return one.bytes < other.bytes;
@@ -41,7 +44,7 @@ bool cost_is_better(const Goal *goal, Cost one, Cost other) {
 uint64_t seeker_steps_left(const Seeker *seeker) {
     Cost best = seeker->best_cost;
     uint64_t steps = seeker->window->steps;
-    bool is_met = best.faults == 0 && best.bytes <= seeker->goal.enough_bytes &&
+    bool is_met = cost_is_sound(best) && best.bytes <= seeker->goal.enough_bytes &&
                   best.cycles <= seeker->goal.enough_cycles;
     progress_show("spilling", steps, seeker->step_limit);
     return is_met || steps >= seeker->step_limit ? 0 : seeker->step_limit - steps;

@@ -1,6 +1,7 @@
 /* Runs a window's nodes in order. Each step starts as early as its lane, its predecessors and the
  * vacating of its addresses allow, as plan_finish will find. */
 #include "plan/spill/choose.h"
+#include "plan/spill/timetable.h"
 
 /* A node that is getting its operands. */
 typedef struct {
@@ -275,20 +276,26 @@ void add_debts(Window *window, Cost *cost) {
 
 void simulate(Window *window, uint32_t end_turn) {
     const Problem *problem = window->problem;
+    const Timetable *timetable = problem->timetable;
     for (uint32_t i = 0; i < window->early_leavers.count; i++) {
         spill(window, window->early_leavers.items[i]);
     }
     for (uint32_t now = window->first_turn; now < end_turn; now++) {
         Turn turn = window->turns[now];
         Pending pending = {turn.node, &problem->nodes.items[turn.node],
-                           &problem->nodes.items[turn.lead], now, 0};
+                           &problem->nodes.items[turn.lead], now,
+                           timetable ? timetable->releases[turn.node] : 0};
         FOR_EACH_IN(earlier, problem->before, turn.node) {
             pending.start = max_u64(pending.start, window->node_ends[*earlier]);
         }
         pending.start =
             max_u64(pending.start, lane_free_at(window, pending.node->lane, pending.start));
         gather_operands(window, &pending);
-        window->node_ends[turn.node] = run_calls(window, &pending);
-        release_operands(window, pending.node, now, window->node_ends[turn.node]);
+        Cycles end = window->node_ends[turn.node] = run_calls(window, &pending);
+        if (timetable && end > timetable->dues[turn.node]) {
+            Cycles *lateness = &window->machine.cost.lateness;
+            *lateness = saturating_add(*lateness, end - timetable->dues[turn.node]);
+        }
+        release_operands(window, pending.node, now, end);
     }
 }

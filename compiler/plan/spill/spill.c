@@ -11,6 +11,7 @@
 #include "plan/spill/bounds.h"
 #include "plan/spill/seeker.h"
 #include "plan/spill/stays.h"
+#include "plan/spill/timetable.h"
 
 enum {
     STEPS_PER_NODE_SQUARED = 80, /* a small graph has little to try */
@@ -20,12 +21,15 @@ enum {
     RECIPE_OVERHEAD = 100, /* in nodes */
     USUAL_USES = 2,        /* of a node; with more, each step takes longer */
     EFFORT_FACTOR = 20,
+    LEAST_MENDING_STEPS = 400000, /* a refusal is worth more than a small graph's budget */
+    MOST_TIGHTENINGS = 4,
     DEFAULT_EXTRA_TRAFFIC_DIVISOR = 10,
 };
 
 typedef struct {
-    Plan *plan;          /* NULL when none was found */
-    Bytes traffic_limit; /* within which its cycles were made fewest */
+    Plan *plan;            /* NULL when none was found */
+    Bytes traffic_limit;   /* within which its cycles were made fewest */
+    bool is_worth_another; /* it is late for reasons that another search would know of */
 } Outcome;
 
 /* For one goal. */
@@ -58,6 +62,14 @@ static void seek(Seeker *seeker, Cookbook *cookbook, const SpillBounds *bounds) 
                2 * steps);
         return;
     }
+    if (has_deadlines(seeker->leads->problem->graph)) {
+        Goal on_time = {OBJECTIVE_TIME, options->max_traffic, UNLIMITED, UNLIMITED};
+        pursue(seeker, cookbook, on_time, max_u64(steps, LEAST_MENDING_STEPS));
+        if (seeker->best_cost.lateness > 0) {
+            return;
+        }
+    }
+    uint64_t first_step = seeker->window->steps;
     bool wants_time = options->objective == OBJECTIVE_TIME;
     bool has_limit = wants_time && options->max_traffic != UNLIMITED;
     Bytes enough = has_limit ? max_u64(options->max_traffic, bounds->traffic) : bounds->traffic;
@@ -69,7 +81,7 @@ static void seek(Seeker *seeker, Cookbook *cookbook, const SpillBounds *bounds) 
     Bytes limit = has_limit    ? options->max_traffic
                   : wants_time ? least + least / DEFAULT_EXTRA_TRAFFIC_DIVISOR
                                : least;
-    uint64_t unspent = steps - min_u64(steps, seeker->window->steps);
+    uint64_t unspent = steps - min_u64(steps, seeker->window->steps - first_step);
     steps = has_limit ? steps + unspent / 3 : (unspent + (wants_time ? steps : 0)) / 2;
     pursue(seeker, cookbook, (Goal){OBJECTIVE_TIME, limit, limit, bounds->cycles}, steps);
 }
@@ -83,12 +95,26 @@ static bool check_outcome(const Seeker *seeker, Diag *diag) {
     }
     if (!problem->options->order_only && cost.bytes > problem->options->max_traffic) {
         diag_error(diag, problem->graph->position,
-                   "found no plan within --max-traffic %" PRIu64 "; the least found moves %" PRIu64
-                   " bytes",
-                   problem->options->max_traffic, cost.bytes);
+                   "found no plan within --max-traffic %" PRIu64 "%s found moves %" PRIu64 " bytes",
+                   problem->options->max_traffic,
+                   has_deadlines(problem->graph) ? " that meets the deadlines; the best"
+                                                 : "; the least",
+                   cost.bytes);
         return false;
     }
     return true;
+}
+
+/* By node. */
+static Cycles *simulated_ends(Region *region, const Seeker *seeker) {
+    Cycles *ends = NEW_ARRAY(region, Cycles, seeker->leads->problem->nodes.count);
+    for (uint32_t i = 0; i < seeker->best_events.count; i++) {
+        const Event *event = &seeker->best_events.items[i];
+        if (event->kind == EVENT_CALL) {
+            ends[event->subject] = max_u64(ends[event->subject], event->end);
+        }
+    }
+    return ends;
 }
 
 static Outcome plan_problem(Region *region, const Problem *problem, Diag *diag) {
@@ -110,7 +136,10 @@ static Outcome plan_problem(Region *region, const Problem *problem, Diag *diag) 
         plan->pools[pool].proved_least = plan->pools[pool].size == bounds.operands[pool];
     }
     plan_finish(plan);
-    return (Outcome){plan, seeker->goal.most_bytes};
+    bool is_worth_another =
+        first_late_op(plan) != NO_ID && problem->timetable && seeker->best_cost.lateness == 0 &&
+        timetable_tighten(problem->timetable, problem, simulated_ends(region, seeker), plan);
+    return (Outcome){plan, seeker->goal.most_bytes, is_worth_another};
 }
 
 static Outcome attempt(const Flow *flow, const Options *options, bool takes_last_pools,
@@ -119,6 +148,10 @@ static Outcome attempt(const Flow *flow, const Options *options, bool takes_last
     Problem *problem = problem_new(region, flow, options, takes_last_pools);
     Outcome outcome =
         check_fit(region, problem, diag) ? plan_problem(region, problem, diag) : (Outcome){0};
+    for (int round = 0; round < MOST_TIGHTENINGS && outcome.is_worth_another; round++) {
+        plan_free(outcome.plan);
+        outcome = plan_problem(region, problem, diag);
+    }
     region_free(region);
     return outcome;
 }
@@ -190,6 +223,12 @@ Plan *plan_spill(const Flow *flow, const Options *options, Diag *diag) {
                        : "a 'timeline' cannot be planned with spills: raise the capacities");
         return NULL;
     }
-    return options->effort == EFFORT_MAX ? search_twice(flow, options, diag)
-                                         : search_spills(flow, options, diag).plan;
+    Plan *plan = options->effort == EFFORT_MAX ? search_twice(flow, options, diag)
+                                               : search_spills(flow, options, diag).plan;
+    if (plan && first_late_op(plan) != NO_ID) {
+        report_late_plan(plan, diag);
+        plan_free(plan);
+        return NULL;
+    }
+    return plan;
 }

@@ -125,7 +125,8 @@ static bool pack_pool(const Tracer *tracer, PoolId id, const IdVec *ids, const C
     if (result.height > capacity) {
         diag_error(diag, pool->position,
                    "pool '%s' holds %" PRIu64
-                   " bytes, but with what is spilled into it needs %" PRIu64,
+                   " bytes, but with what is spilled into it needs %" PRIu64
+                   " in the best plan that was found",
                    pool->name, capacity, result.height);
     }
     return result.height <= capacity;

@@ -5,6 +5,7 @@
 enum { MOVABLE_STRIDES = 2, WINDOW_STRIDES = 3 };
 
 static const double FAULT_SCORE = 1e15;
+static const double LATE_PRICE = 16;   /* in units of heat, for each typical lead's time */
 static const double EXCESS_PRICE = 16; /* like `traffic_price`, past the limit */
 static const double TIME_IN_TRAFFIC =
     0.01; /* what copying time is worth when traffic is the goal */
@@ -81,7 +82,10 @@ static double score(const Sweeper *sweeper, Cost cost) {
     if (goal->objective == OBJECTIVE_TIME && cost.bytes > goal->most_bytes) {
         pace += EXCESS_PRICE * sweeper->cycles_per_byte * (double)(cost.bytes - goal->most_bytes);
     }
-    return FAULT_SCORE * cost.faults + sweeper->byte_price * bytes + sweeper->pace_price * pace;
+    double late_leads = (cost.lateness > window->settled.cost.lateness) +
+                        (double)cost.lateness / sweeper->lead_cycles;
+    return FAULT_SCORE * cost.faults + LATE_PRICE * sweeper->unit * late_leads +
+           sweeper->byte_price * bytes + sweeper->pace_price * pace;
 }
 
 static void copy_window(Draft *to, const Draft *from, const Window *window) {
@@ -100,7 +104,7 @@ static void copy_window(Draft *to, const Draft *from, const Window *window) {
 static double promise(const Sweeper *sweeper, Cost cost) {
     Objective objective = sweeper->seeker->goal.objective;
     Cost settled = sweeper->window->settled.cost;
-    double faults = cost.faults - settled.faults;
+    double faults = cost.faults - settled.faults + (cost.lateness > settled.lateness);
     return objective == OBJECTIVE_TIME ? 1
            : objective == OBJECTIVE_PEAK
                ? faults + (cost.pressure > 0)
@@ -111,8 +115,8 @@ static double promise(const Sweeper *sweeper, Cost cost) {
 static Bytes traffic_cutoff(const Sweeper *sweeper, Cost current, double slack) {
     double gain = sweeper->pace_price * MOST_LEADS_GAINED * sweeper->lead_cycles;
     double extra = (slack + gain) / sweeper->byte_price;
-    return current.faults > 0 || extra > 0x1p60 ? UNLIMITED
-                                                : current.bytes + current.debt + (Bytes)extra;
+    return !cost_is_sound(current) || extra > 0x1p60 ? UNLIMITED
+                                                     : current.bytes + current.debt + (Bytes)extra;
 }
 
 /* How much worse a change may be. Mostly little, and nothing once the window has cooled. */

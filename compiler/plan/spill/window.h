@@ -41,6 +41,7 @@ typedef struct {
 
 typedef struct {
     uint32_t faults; /* what no plan may do, such as spilling from a pool that cannot */
+    Cycles lateness; /* of all nodes together */
     Bytes bytes;     /* traffic so far, with each return paid on leaving; or the peak of an order */
     Bytes debt;      /* for the tiles still there that the draft was going to spill anyway */
     Cycles cycles;
@@ -49,6 +50,15 @@ typedef struct {
 } Cost;
 
 #define COST_REJECTED ((Cost){.faults = UINT32_MAX})
+
+static inline bool cost_is_rejected(Cost cost) {
+    return cost.faults == UINT32_MAX;
+}
+
+/* Until a draft is sound, no traffic is too much to pay for mending it. */
+static inline bool cost_is_sound(Cost cost) {
+    return cost.faults == 0 && cost.lateness == 0;
+}
 
 typedef enum {
     EVENT_PLACE, /* a new tile gets its address */
