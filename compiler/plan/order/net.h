@@ -3,13 +3,8 @@
 #define SCHEDC_PLAN_ORDER_NET_H
 
 #include "base/arith.h"
+#include "base/lists.h"
 #include "model/flow.h"
-
-/* List i is `items[first[i]]` up to `items[first[i + 1]]`. */
-typedef struct {
-    const uint32_t *first;
-    const uint32_t *items;
-} Lists;
 
 /* A unit runs an op's parts back to back, so the first stands for all and the rest are as joins. */
 typedef struct {
