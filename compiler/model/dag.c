@@ -1,6 +1,7 @@
 #include "model/dag.h"
 
 #include "base/arith.h"
+#include "base/sort.h"
 
 const char *const EDGE_KIND_NAMES[] = {"RAW", "WAR", "WAW", "unit", "after"};
 
@@ -20,23 +21,38 @@ static uint32_t *find_starts(Region *region, const Dag *dag, EdgeEnd end) {
     return starts;
 }
 
-static bool is_sorted(const Dag *dag) {
-    for (uint32_t i = 1; i < dag->edge_count; i++) {
-        const Edge *before = &dag->edges[i - 1], *edge = &dag->edges[i];
-        if (before->to > edge->to || (before->to == edge->to && before->from > edge->from)) {
+static bool rises(const Edge *edges, uint32_t count) {
+    for (uint32_t i = 1; i < count; i++) {
+        if (edges[i - 1].from > edges[i].from) {
             return false;
         }
     }
     return true;
 }
 
-/* Stable, and into `sorted`. */
-static void sort_edges(Region *scratch, Dag *dag, EdgeEnd end, Edge *sorted) {
-    uint32_t *next = find_starts(scratch, dag, end);
+/* Copies edges to `sorted`, by rising `to` and then `from`. Equal ones keep their order. Edges
+ * mostly come by rising `to` already, so sorting each step's own keeps the work in cache. */
+static void sort_edges(Region *scratch, const Dag *dag, Edge *sorted) {
+    uint32_t *ends = find_starts(scratch, dag, BY_TO);
     for (uint32_t i = 0; i < dag->edge_count; i++) {
-        sorted[next[end_of(&dag->edges[i], end)]++] = dag->edges[i];
+        sorted[ends[dag->edges[i].to]++] = dag->edges[i];
     }
-    dag->edges = sorted;
+    VEC(Keyed) order = {0};
+    EdgeVec own = {0};
+    for (uint32_t step = 0, first = 0; step < dag->step_count; first = ends[step++]) {
+        if (rises(sorted + first, ends[step] - first)) {
+            continue;
+        }
+        order.count = own.count = 0;
+        for (uint32_t i = first; i < ends[step]; i++) {
+            VEC_PUSH(scratch, &order, (Keyed){sorted[i].from, i - first});
+            VEC_PUSH(scratch, &own, sorted[i]);
+        }
+        sort_keyed(order.items, order.count);
+        for (uint32_t i = 0; i < order.count; i++) {
+            sorted[first + i] = own.items[order.items[i].id];
+        }
+    }
 }
 
 static uint32_t drop_repeats(Edge *edges, uint32_t count) {
@@ -55,11 +71,8 @@ static uint32_t drop_repeats(Edge *edges, uint32_t count) {
 Dag dag_new(Region *region, uint32_t step_count, const Edge *edges, uint32_t edge_count) {
     Region *scratch = region_new();
     Dag dag = {.step_count = step_count, .edge_count = edge_count, .edges = edges};
-    Edge *sorted = COPY_ARRAY(region, edges, edge_count);
-    if (!is_sorted(&dag)) {
-        sort_edges(scratch, &dag, BY_FROM, NEW_ARRAY(scratch, Edge, edge_count));
-        sort_edges(scratch, &dag, BY_TO, sorted);
-    }
+    Edge *sorted = NEW_ARRAY(region, Edge, edge_count);
+    sort_edges(scratch, &dag, sorted);
     dag.edges = sorted;
     dag.edge_count = drop_repeats(sorted, edge_count);
     dag.first_edge = find_starts(region, &dag, BY_TO);
