@@ -8,12 +8,23 @@
 
 enum { LONGEST_COMPARED = 128, NOT_NEAR = 1000 };
 
-uint32_t text_hash(const char *name) {
+static uint32_t hash_bytes(const char *bytes, size_t count) {
     uint64_t hash = 0;
-    for (; *name; name++) {
-        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001b3);
+    for (size_t i = 0; i < count; i++) {
+        hash = (hash ^ (unsigned char)bytes[i]) * UINT64_C(0x100000001b3);
     }
     return (uint32_t)mix_bits(hash);
+}
+
+uint32_t text_hash(const char *text) {
+    return hash_bytes(text, strlen(text));
+}
+
+/* Names are often numbered, and used near their neighbours. Those that differ only in their last
+ * byte get slots side by side, which saves most of a large table's cache misses. */
+static uint32_t slot_hash(const char *name) {
+    size_t length = strlen(name);
+    return length ? hash_bytes(name, length - 1) + (unsigned char)name[length - 1] : 0;
 }
 
 static NameSlot *find_slot(const NameTable *table, const char *name, uint32_t hash) {
@@ -40,7 +51,7 @@ uint32_t names_find(const NameTable *table, const char *name) {
     if (table->count == 0) {
         return NO_ID;
     }
-    const NameSlot *slot = find_slot(table, name, text_hash(name));
+    const NameSlot *slot = find_slot(table, name, slot_hash(name));
     return slot->name ? slot->id : NO_ID;
 }
 
@@ -48,7 +59,7 @@ uint32_t names_add(Region *region, NameTable *table, const char *name, uint32_t 
     if (table->count >= table->capacity / 2) {
         enlarge(region, table);
     }
-    uint32_t hash = text_hash(name);
+    uint32_t hash = slot_hash(name);
     NameSlot *slot = find_slot(table, name, hash);
     if (slot->name) {
         return slot->id;

@@ -15,7 +15,7 @@ typedef struct {
 } NameTable;
 
 /* The same on every machine. */
-uint32_t text_hash(const char *name);
+uint32_t text_hash(const char *text);
 
 /* NO_ID when the name is absent. */
 uint32_t names_find(const NameTable *table, const char *name);

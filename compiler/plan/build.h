@@ -2,7 +2,7 @@
 #ifndef SCHEDC_PLAN_BUILD_H
 #define SCHEDC_PLAN_BUILD_H
 
-#include "plan/place/group.h"
+#include "model/flow.h"
 
 /* `origins` is by group. The plan still needs its `pools`, its bounds and plan_finish. */
 Plan *plan_build(const Flow *flow, const Options *options, const Schedule *schedule,

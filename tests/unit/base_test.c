@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/bisect.h"
+#include "base/heights.h"
 #include "base/identifier.h"
 #include "base/names.h"
 #include "base/number.h"
@@ -100,5 +101,24 @@ TEST(base, two_outputs_cannot_share_standard_output) {
         outputs_add(&outputs, PATHS[refusals]);
         CHECK_EQUAL(outputs_write(&outputs, &diag), refusals == 0);
         CHECK_EQUAL(diag.error_count, refusals);
+    }
+}
+
+TEST(base, heights_agree_with_an_array) {
+    enum { COUNT = 37, ROUNDS = 200 };
+    Random random = {1};
+    Bytes plain[COUNT] = {5, 0, 9};
+    Heights heights = heights_new(unit_region(), plain, COUNT);
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        uint32_t lower = random_below(&random, COUNT);
+        uint32_t upper = lower + random_below(&random, COUNT - lower + 1);
+        uint32_t amount = random_below(&random, 20);
+        Bytes highest = 0;
+        for (uint32_t place = lower; place < upper; place++) {
+            highest = max_u64(highest, plain[place]);
+            plain[place] += amount;
+        }
+        CHECK_EQUAL(heights_highest(&heights, lower, upper), highest);
+        heights_raise(&heights, lower, upper, amount);
     }
 }

@@ -11,7 +11,6 @@
 #include "plan/order/repair.h"
 #include "plan/order/replay.h"
 #include "plan/order/time_bound.h"
-#include "plan/place/skyline.h"
 
 enum { CASES = 2000, MOST_OPS = 7, PLENTY = 10000000 };
 
@@ -139,24 +138,5 @@ TEST(order, exact_searches_agree_with_brute_force) {
         check_peak_searches(&test);
         check_time_searches(&test);
         region_free(test.region);
-    }
-}
-
-TEST(order, skyline_agrees_with_an_array) {
-    enum { COUNT = 37 };
-    Random random = {1};
-    Bytes heights[COUNT] = {5, 0, 9};
-    Skyline skyline = skyline_new(unit_region(), heights, COUNT);
-    for (uint32_t round = 0; round < CASES; round++) {
-        uint32_t lower = random_below(&random, COUNT);
-        uint32_t upper = lower + random_below(&random, COUNT - lower + 1);
-        uint32_t amount = random_below(&random, 20);
-        Bytes highest = 0;
-        for (uint32_t place = lower; place < upper; place++) {
-            highest = max_u64(highest, heights[place]);
-            heights[place] += amount;
-        }
-        CHECK_EQUAL(skyline_highest(&skyline, lower, upper), highest);
-        skyline_raise(&skyline, lower, upper, amount);
     }
 }

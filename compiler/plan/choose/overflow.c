@@ -23,7 +23,7 @@ static void list_live_buffers(Region *scratch, const Candidate *miss, PoolId poo
     VEC(Keyed) live = {0};
     for (ValueId value = 0; value < flow->values.count; value++) {
         if (is_in_pool(miss, value, pool) && flow->values.items[value].size > 0 &&
-            spans_meet(miss->lifetimes.values[value], (Span){place, place + 1})) {
+            lives_meet(miss->lifetimes.values[value], (Life){place, place + 1})) {
             VEC_PUSH(scratch, &live, (Keyed){~flow->values.items[value].size, value});
         }
     }

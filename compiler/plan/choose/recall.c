@@ -1,7 +1,7 @@
 #include "plan/choose/recall.h"
 
 #include "base/names.h"
-#include "plan/place/group.h"
+#include "model/flow.h"
 
 /* Ids in the old graph, by id in the new. Pools are the other way round. */
 typedef struct {

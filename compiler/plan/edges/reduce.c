@@ -13,38 +13,38 @@ typedef struct {
     uint32_t *ranks;
     uint64_t *rows;
     uint32_t row_words, row_count;
-} Ancestry;
+} Window;
 
 /* The forest in which a step's parent is its last predecessor, numbered in preorder. */
 typedef struct {
     uint32_t *first, *size;
 } Forest;
 
-static Ancestry ancestry_new(Region *region, const Dag *dag) {
-    Ancestry ancestry = {.ranks = NEW_ARRAY(region, uint32_t, dag->step_count)};
+static Window window_new(Region *region, const Dag *dag) {
+    Window window = {.ranks = NEW_ARRAY(region, uint32_t, dag->step_count)};
     uint32_t count = 0;
     for (StepId step = 0; step < dag->step_count; step++) {
-        ancestry.ranks[step] = count;
+        window.ranks[step] = count;
         count += dag_predecessor_count(dag, step) || dag_successor_count(dag, step);
     }
-    ancestry.row_words = count <= EXACT_REDUCTION_LIMIT ? count / WORD_BITS + 1 : WINDOW_WORDS;
-    ancestry.row_count = ancestry.row_words * WORD_BITS;
-    ancestry.rows = NEW_ARRAY(region, uint64_t, (size_t)ancestry.row_count * ancestry.row_words);
-    return ancestry;
+    window.row_words = count <= EXACT_REDUCTION_LIMIT ? count / WORD_BITS + 1 : WINDOW_WORDS;
+    window.row_count = window.row_words * WORD_BITS;
+    window.rows = NEW_ARRAY(region, uint64_t, (size_t)window.row_count * window.row_words);
+    return window;
 }
 
-static uint32_t first_word_of(const Ancestry *ancestry, uint32_t rank) {
+static uint32_t first_word_of(const Window *window, uint32_t rank) {
     uint32_t end = rank / WORD_BITS + 1;
-    return end - min_u32(end, ancestry->row_words);
+    return end - min_u32(end, window->row_words);
 }
 
-static uint64_t *row_of(const Ancestry *ancestry, uint32_t rank) {
-    return ancestry->rows + (size_t)(rank % ancestry->row_count) * ancestry->row_words;
+static uint64_t *row_of(const Window *window, uint32_t rank) {
+    return window->rows + (size_t)(rank % window->row_count) * window->row_words;
 }
 
-static void clear_row(const Ancestry *ancestry, uint32_t rank) {
-    size_t words = rank / WORD_BITS + 1 - first_word_of(ancestry, rank);
-    memset(row_of(ancestry, rank), 0, words * sizeof(uint64_t));
+static void clear_row(const Window *window, uint32_t rank) {
+    size_t words = rank / WORD_BITS + 1 - first_word_of(window, rank);
+    memset(row_of(window, rank), 0, words * sizeof(uint64_t));
 }
 
 static void merge_words(uint64_t *restrict into, const uint64_t *restrict from, uint32_t count) {
@@ -59,19 +59,18 @@ static void merge_words(uint64_t *restrict into, const uint64_t *restrict from, 
 }
 
 /* Records the edge, and says whether a path was known already. */
-static bool learn_edge(const Ancestry *ancestry, const Edge *edge) {
-    uint32_t from = ancestry->ranks[edge->from], to = ancestry->ranks[edge->to];
-    uint32_t first_word = first_word_of(ancestry, to);
+static bool learn_edge(const Window *window, const Edge *edge) {
+    uint32_t from = window->ranks[edge->from], to = window->ranks[edge->to];
+    uint32_t first_word = first_word_of(window, to);
     if (from / WORD_BITS < first_word) {
         return false;
     }
-    uint64_t *row = row_of(ancestry, to), bit = UINT64_C(1) << (from % WORD_BITS);
+    uint64_t *row = row_of(window, to), bit = UINT64_C(1) << (from % WORD_BITS);
     uint32_t word = from / WORD_BITS - first_word;
     if (row[word] & bit) {
         return true;
     }
-    merge_words(row, row_of(ancestry, from) + (first_word - first_word_of(ancestry, from)),
-                word + 1);
+    merge_words(row, row_of(window, from) + (first_word - first_word_of(window, from)), word + 1);
     row[word] |= bit;
     return false;
 }
@@ -104,18 +103,17 @@ static bool descends_from(const Forest *forest, StepId step, StepId ancestor) {
 
 Dag reduce_edges(Region *region, const Dag *dag) {
     Region *scratch = region_new();
-    Ancestry ancestry = ancestry_new(scratch, dag);
+    Window window = window_new(scratch, dag);
     Forest forest = forest_new(scratch, dag);
     Edge *kept = NEW_ARRAY(scratch, Edge, dag->edge_count);
     bool *is_implied = NEW_ARRAY(scratch, bool, dag->edge_count);
     for (StepId step = 0; step < dag->step_count; step++) {
-        clear_row(&ancestry, ancestry.ranks[step]);
+        clear_row(&window, window.ranks[step]);
         /* Only a later predecessor can imply an earlier one. */
         for (uint32_t i = dag->first_edge[step + 1]; i-- > dag->first_edge[step];) {
             const Edge *edge = &dag->edges[i];
-            is_implied[i] =
-                learn_edge(&ancestry, edge) ||
-                (edge->from != parent_of(dag, step) && descends_from(&forest, step, edge->from));
+            is_implied[i] = learn_edge(&window, edge) || (edge->from != parent_of(dag, step) &&
+                                                          descends_from(&forest, step, edge->from));
         }
     }
     uint32_t kept_count = 0;

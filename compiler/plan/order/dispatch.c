@@ -1,8 +1,8 @@
 #include "plan/order/dispatch.h"
 
+#include "base/heights.h"
 #include "base/sort.h"
 #include "plan/order/schedule.h"
-#include "plan/place/skyline.h"
 
 /* Ready tasks that one moment may turn down for lack of memory. */
 enum { REFUSAL_LIMIT = 8 };
@@ -11,7 +11,7 @@ enum { REFUSAL_LIMIT = 8 };
 typedef struct {
     const MemoryGuard *guard;
     Ledger ledger;
-    Skyline needs[ACCOUNT_LIMIT];
+    Heights needs[ACCOUNT_LIMIT];
     const uint32_t *place;  /* by task, in the safe order */
     uint32_t *opens;        /* by value: the place of its first user */
     uint32_t *closes;       /* and the one after its last */
@@ -74,7 +74,7 @@ static Reserve *reserve_new(Region *region, const Net *net, const MemoryGuard *g
         }
     }
     for (size_t account = 0; account < accounts->count; account++) {
-        reserve->needs[account] = skyline_new(region, needs + account * net->count, net->count);
+        reserve->needs[account] = heights_new(region, needs + account * net->count, net->count);
     }
     return reserve;
 }
@@ -100,7 +100,7 @@ static bool reserve_admits(Reserve *reserve, TaskId task) {
     }
     for (uint32_t account = 0; account < accounts->count; account++) {
         if (change[account] > 0 && reserve->place[task] > reserve->first_waiting &&
-            (Bytes)(skyline_highest(&reserve->needs[account], reserve->first_waiting,
+            (Bytes)(heights_highest(&reserve->needs[account], reserve->first_waiting,
                                     reserve->place[task]) +
                     change[account]) > limit->bytes[account]) {
             return false;
@@ -115,12 +115,12 @@ static void reserve_start(Reserve *reserve, TaskId task) {
     for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
         ValueId value = values->items[i];
         const Entry *entry = &reserve->ledger.entries[value];
-        Skyline *needs = &reserve->needs[entry->account];
+        Heights *needs = &reserve->needs[entry->account];
         if (!entry->started) {
-            skyline_raise(needs, from, reserve->opens[value], (int64_t)entry->size);
+            heights_raise(needs, from, reserve->opens[value], (int64_t)entry->size);
         }
         if (--reserve->users_left[value] == 0 && reserve->closes[value] > from + 1) {
-            skyline_raise(needs, from, reserve->closes[value] - 1, -(int64_t)entry->size);
+            heights_raise(needs, from, reserve->closes[value] - 1, -(int64_t)entry->size);
         }
     }
     ledger_start(&reserve->ledger, task);

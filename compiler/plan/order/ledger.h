@@ -3,8 +3,8 @@
 #ifndef SCHEDC_PLAN_ORDER_LEDGER_H
 #define SCHEDC_PLAN_ORDER_LEDGER_H
 
+#include "plan/depend/overwrites.h"
 #include "plan/order/net.h"
-#include "plan/place/in_place.h"
 
 /* Each pool in use has an account; past this many, the rest share the last. */
 enum { ACCOUNT_LIMIT = 4 };

@@ -24,7 +24,7 @@ void occupancy_clear(Occupancy *occupancy) {
 }
 
 /* The first of `count` spans that ends at `address` or later. */
-static const Span *first_reaching(const Span *spans, size_t count, Bytes address) {
+static const ByteSpan *first_reaching(const ByteSpan *spans, size_t count, Bytes address) {
     while (count > 1) {
         size_t half = count / 2;
         spans += spans[half - 1].end < address ? half : 0;
@@ -33,10 +33,10 @@ static const Span *first_reaching(const Span *spans, size_t count, Bytes address
     return spans + (count == 1 && spans->end < address);
 }
 
-static void insert_apart(Region *region, SpanSet *set, uint32_t at, Span span) {
+static void insert_apart(Region *region, SpanSet *set, uint32_t at, ByteSpan span) {
     if (set->count < SPAN_LIMIT) {
         VEC_PUSH(region, set, span);
-        memmove(&set->items[at + 1], &set->items[at], (set->count - 1 - at) * sizeof(Span));
+        memmove(&set->items[at + 1], &set->items[at], (set->count - 1 - at) * sizeof(ByteSpan));
         set->items[at] = span;
     } else if (at == set->count ||
                (at > 0 && span.start - set->items[at - 1].end < set->items[at].start - span.end)) {
@@ -46,13 +46,13 @@ static void insert_apart(Region *region, SpanSet *set, uint32_t at, Span span) {
     }
 }
 
-static void insert(Occupancy *occupancy, SpanSet *set, Span span) {
+static void insert(Occupancy *occupancy, SpanSet *set, ByteSpan span) {
     occupancy->work += 4;
     if (set->count == 0 || set->items[set->count - 1].end < span.start) {
         insert_apart(occupancy->region, set, set->count, span);
         return;
     }
-    Span *spans = set->items;
+    ByteSpan *spans = set->items;
     uint32_t at = (uint32_t)(first_reaching(spans, set->count, span.start) - spans);
     uint32_t after = at;
     while (after < set->count && spans[after].start <= span.end) {
@@ -65,7 +65,7 @@ static void insert(Occupancy *occupancy, SpanSet *set, Span span) {
     spans[at].start = min_u64(spans[at].start, span.start);
     spans[at].end = max_u64(spans[after - 1].end, span.end);
     if (after > at + 1) {
-        memmove(&spans[at + 1], &spans[after], (set->count - after) * sizeof(Span));
+        memmove(&spans[at + 1], &spans[after], (set->count - after) * sizeof(ByteSpan));
         set->count -= after - at - 1;
     }
 }
@@ -100,7 +100,8 @@ static void find_cover(const Occupancy *occupancy, const Slab *slab, Cover *cove
 static void add_slab(Occupancy *occupancy, const Slab *slab, Bytes origin) {
     Bytes start = saturating_add(origin, slab->offset);
     /* Nothing can start in the padding, and without it neighbours would not merge. */
-    Span span = {start, round_up(saturating_add(start, slab->size), occupancy->instance->grain)};
+    ByteSpan span = {start,
+                     round_up(saturating_add(start, slab->size), occupancy->instance->grain)};
     Cover cover;
     find_cover(occupancy, slab, &cover);
     for (uint32_t i = 0; i < cover.whole_count; i++) {
@@ -152,7 +153,7 @@ static Bytes above_cursors(const Occupancy *occupancy, const Block *block, Bytes
 
 /* Raises `origin` until the cursor's slab fits between two of its spans. */
 static Bytes pass_spans(SpanCursor *cursor, Bytes origin, Bytes align, uint64_t *work) {
-    const Span *span = cursor->next;
+    const ByteSpan *span = cursor->next;
     Bytes start = saturating_add(origin, cursor->offset);
     for (; span < cursor->end && span->start < saturating_add(start, cursor->size); span++) {
         if (span->end > start) {

@@ -10,10 +10,10 @@
 
 typedef struct {
     Bytes start, end;
-} Span;
+} ByteSpan;
 
 /* Ascending, with a gap between each two. */
-typedef VEC(Span) SpanSet;
+typedef VEC(ByteSpan) SpanSet;
 
 /* A node of a binary tree over the sections. A slab is filed under the fewest nodes that make up
  * its lifetime. */
@@ -24,7 +24,7 @@ typedef struct {
 
 /* The spans of one set that a slab of the block being placed has yet to pass. */
 typedef struct {
-    const Span *next, *end;
+    const ByteSpan *next, *end;
     Bytes offset, size; /* of the slab */
 } SpanCursor;
 

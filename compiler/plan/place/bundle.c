@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     const Flow *flow;
     const Lifetimes *lifetimes;
-    Span *spans; /* by value; one that overwrites another begins where that ends */
+    Life *spans; /* by value; one that overwrites another begins where that ends */
     Member *members;
     IdVec pinned;        /* GroupId: those in chains that hold a pin */
     uint32_t past_count; /* so many at the front of it are dead by `past_until` */
@@ -28,12 +28,12 @@ typedef struct {
     uint32_t comparisons;
 } Chains;
 
-static Span group_span(const Chains *chains, GroupId id) {
+static Life group_span(const Chains *chains, GroupId id) {
     const Group *group = &chains->flow->groups.items[id];
-    Span whole = {UINT32_MAX, 0};
+    Life whole = {UINT32_MAX, 0};
     for (uint32_t i = 0; i < group->value_count; i++) {
-        Span span = chains->spans[group->first_value + i];
-        whole = (Span){min_u32(whole.lower, span.lower), max_u32(whole.upper, span.upper)};
+        Life span = chains->spans[group->first_value + i];
+        whole = (Life){min_u32(whole.lower, span.lower), max_u32(whole.upper, span.upper)};
     }
     return whole;
 }
@@ -51,7 +51,7 @@ static bool groups_collide(Chains *chains, GroupId first, GroupId second, int64_
             int64_t gap = distance + (int64_t)high->offset - (int64_t)low->offset;
             bool share_bytes = gap < (int64_t)low->size && -gap < (int64_t)high->size;
             if (++chains->comparisons > COMPARISON_LIMIT ||
-                (share_bytes && spans_meet(chains->spans[one], chains->spans[two]))) {
+                (share_bytes && lives_meet(chains->spans[one], chains->spans[two]))) {
                 return true;
             }
         }
@@ -227,7 +227,7 @@ static void add_pieces(Region *region, Bundles *bundles, const Chains *chains, G
     const Group *group = &chains->flow->groups.items[id];
     for (ValueId at = group->first_value; at < group->first_value + group->value_count; at++) {
         const Value *value = &chains->flow->values.items[at];
-        Span span = chains->spans[at];
+        Life span = chains->spans[at];
         if (span.lower < span.upper && value->size > 0) {
             VEC_PUSH(region, &bundles->values, at);
             VEC_PUSH(region, &bundles->pieces,

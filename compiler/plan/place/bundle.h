@@ -3,8 +3,8 @@
 #ifndef SCHEDC_PLAN_PLACE_BUNDLE_H
 #define SCHEDC_PLAN_PLACE_BUNDLE_H
 
+#include "plan/depend/overwrites.h"
 #include "plan/pack/pack.h"
-#include "plan/place/in_place.h"
 #include "plan/place/lifetimes.h"
 
 typedef uint32_t BundleId;

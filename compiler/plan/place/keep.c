@@ -1,7 +1,7 @@
 #include "plan/place/keep.h"
 
+#include "base/heights.h"
 #include "base/sort.h"
-#include "plan/place/skyline.h"
 
 typedef struct {
     Region *scratch;
@@ -67,7 +67,7 @@ typedef struct {
     VEC(Keyed) times, addresses;
     BundleId *owner;     /* by piece */
     uint32_t *rank;      /* by event: of its address among the distinct ones */
-    Skyline kept, fixed; /* the live pieces at each rank: those that may move, and the others */
+    Heights kept, fixed; /* the live pieces at each rank: those that may move, and the others */
     bool *is_counted;    /* by piece */
     IdVec arrived;       /* pieces that may move, and may still be counted */
 } Sweep;
@@ -98,14 +98,14 @@ static Sweep list_pinned_pieces(Keeper *keeper, PoolId pool) {
     return sweep;
 }
 
-static int64_t use_under(const Sweep *sweep, const Skyline *use, size_t piece) {
-    return skyline_highest(use, sweep->rank[2 * piece], sweep->rank[2 * piece + 1]);
+static int64_t use_under(const Sweep *sweep, const Heights *use, size_t piece) {
+    return heights_highest(use, sweep->rank[2 * piece], sweep->rank[2 * piece + 1]);
 }
 
 static void set_counted(Keeper *keeper, Sweep *sweep, size_t piece, bool counted) {
-    Skyline *use = keeper->may_move[sweep->owner[piece]] ? &sweep->kept : &sweep->fixed;
+    Heights *use = keeper->may_move[sweep->owner[piece]] ? &sweep->kept : &sweep->fixed;
     if (sweep->is_counted[piece] != counted) {
-        skyline_raise(use, sweep->rank[2 * piece], sweep->rank[2 * piece + 1], counted ? 1 : -1);
+        heights_raise(use, sweep->rank[2 * piece], sweep->rank[2 * piece + 1], counted ? 1 : -1);
         sweep->is_counted[piece] = counted;
     }
 }
@@ -129,8 +129,8 @@ static void make_way(Keeper *keeper, Sweep *sweep, size_t pinned) {
 /* Goes through time, and releases each bundle that arrives on bytes that are in use. */
 static void release_collisions(Keeper *keeper, PoolId pool) {
     Sweep sweep = list_pinned_pieces(keeper, pool);
-    sweep.kept = skyline_new(keeper->scratch, NULL, sweep.addresses.count);
-    sweep.fixed = skyline_new(keeper->scratch, NULL, sweep.addresses.count);
+    sweep.kept = heights_new(keeper->scratch, NULL, sweep.addresses.count);
+    sweep.fixed = heights_new(keeper->scratch, NULL, sweep.addresses.count);
     sweep.is_counted = NEW_ARRAY(keeper->scratch, bool, keeper->bundles.pieces.count);
     for (uint32_t i = 0; i < sweep.times.count; i++) {
         uint32_t piece = sweep.times.items[i].id / 2;
@@ -151,12 +151,12 @@ static void release_collisions(Keeper *keeper, PoolId pool) {
 
 static void release_neighbours(Keeper *keeper, uint32_t reach) {
     uint32_t length = keeper->bundles.length;
-    Skyline near = skyline_new(keeper->scratch, NULL, length);
+    Heights near = heights_new(keeper->scratch, NULL, length);
     for (BundleId id = 0; id < keeper->bundles.bundles.count; id++) {
         const PackItem *item = item_of(keeper, id);
         for (uint32_t i = 0; !item->pinned && i < item->piece_count; i++) {
             uint32_t lower = (uint32_t)keeper->bundles.pieces.items[item->first_piece + i].lower;
-            skyline_raise(&near, lower - min_u32(lower, reach), min_u32(length, lower + reach + 1),
+            heights_raise(&near, lower - min_u32(lower, reach), min_u32(length, lower + reach + 1),
                           1);
         }
     }
@@ -164,7 +164,7 @@ static void release_neighbours(Keeper *keeper, uint32_t reach) {
         const PackItem *item = item_of(keeper, id);
         for (uint32_t i = 0; i < item->piece_count; i++) {
             const PackPiece *piece = &keeper->bundles.pieces.items[item->first_piece + i];
-            if (skyline_highest(&near, (uint32_t)piece->lower, (uint32_t)piece->lower + 1) > 0) {
+            if (heights_highest(&near, (uint32_t)piece->lower, (uint32_t)piece->lower + 1) > 0) {
                 release(keeper, id);
             }
         }

@@ -57,7 +57,7 @@ static uint32_t find_upper(const Flow *flow, const Schedule *schedule, const Sta
 }
 
 /* A group's next value may take the same bytes, and its maker is one of the task's descendants. */
-static void end_before_rewrites(const Flow *flow, Span *tasks, TaskId task) {
+static void end_before_rewrites(const Flow *flow, Life *tasks, TaskId task) {
     bool rewritten = false;
     for (uint32_t i = flow->first_task_value[task]; i < flow->first_task_value[task + 1]; i++) {
         GroupId group = flow->values.items[flow->task_values[i]].group;
@@ -71,15 +71,15 @@ static void end_before_rewrites(const Flow *flow, Span *tasks, TaskId task) {
 }
 
 /* The values' lifetimes, given the span over which each task keeps its operands. */
-static Lifetimes lifetimes_of_tasks(Region *region, const Flow *flow, const Span *tasks) {
+static Lifetimes lifetimes_of_tasks(Region *region, const Flow *flow, const Life *tasks) {
     uint32_t length = max_u32(flow->tasks.count, 1);
-    Span *values = NEW_ARRAY(region, Span, flow->values.count);
+    Life *values = NEW_ARRAY(region, Life, flow->values.count);
     for (ValueId id = 0; id < flow->values.count; id++) {
         const Value *value = &flow->values.items[id];
-        Span span = {length - 1, 1};
+        Life span = {length - 1, 1};
         for (uint32_t i = 0; i < value->user_count; i++) {
-            Span user = tasks[flow->users.items[value->first_user + i]];
-            span = (Span){min_u32(span.lower, user.lower), max_u32(span.upper, user.upper)};
+            Life user = tasks[flow->users.items[value->first_user + i]];
+            span = (Life){min_u32(span.lower, user.lower), max_u32(span.upper, user.upper)};
         }
         span.lower = value->from_start ? 0 : span.lower;
         span.upper = value->to_end ? length : max_u32(span.upper, span.lower + 1);
@@ -92,10 +92,10 @@ Lifetimes lifetimes_of_schedule(Region *region, const Flow *flow, const Schedule
                                 Reuse reuse) {
     Region *scratch = region_new();
     Starts starts = index_starts(scratch, flow, schedule);
-    Span *tasks = NEW_ARRAY(region, Span, flow->tasks.count);
+    Life *tasks = NEW_ARRAY(region, Life, flow->tasks.count);
     for (uint32_t place = 0; place < flow->tasks.count; place++) {
         tasks[schedule->order[place]] =
-            (Span){place, find_upper(flow, schedule, &starts, place, reuse)};
+            (Life){place, find_upper(flow, schedule, &starts, place, reuse)};
     }
     for (TaskId task = 0; task < flow->tasks.count; task++) {
         end_before_rewrites(flow, tasks, task);

@@ -19,18 +19,18 @@ typedef enum {
 /* From `lower` up to, but not including, `upper`. */
 typedef struct {
     uint32_t lower, upper;
-} Span;
+} Life;
 
 typedef struct {
-    const Span *tasks;  /* `lower` is the task's own place */
-    const Span *values; /* within 0 to `length` */
+    const Life *tasks;  /* `lower` is the task's own place */
+    const Life *values; /* within 0 to `length` */
     uint32_t length;
 } Lifetimes;
 
 Lifetimes lifetimes_of_schedule(Region *region, const Flow *flow, const Schedule *schedule,
                                 Reuse reuse);
 
-static inline bool spans_meet(Span left, Span right) {
+static inline bool lives_meet(Life left, Life right) {
     return left.lower < right.upper && right.lower < left.upper;
 }
 

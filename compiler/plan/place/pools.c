@@ -1,8 +1,8 @@
 #include "plan/place/pools.h"
 
 #include "base/arith.h"
+#include "base/heights.h"
 #include "base/sort.h"
-#include "plan/place/skyline.h"
 
 enum { BACKTRACK_LIMIT = 20000 };
 
@@ -10,7 +10,7 @@ typedef struct {
     const Graph *graph;
     const Bundles *bundles;
     const Bytes *room;
-    Skyline *loads; /* by pool; only those with limited room have one */
+    Heights *loads; /* by pool; only those with limited room have one */
     PoolId *chosen;
 } Chooser;
 
@@ -19,7 +19,7 @@ static void add_load(Chooser *chooser, BundleId bundle, PoolId pool, int64_t sig
     Bytes align = item->piece_count == 1 ? chooser->graph->pools.items[pool].align : 1;
     for (uint32_t i = 0; chooser->room[pool] != UNLIMITED && i < item->piece_count; i++) {
         const PackPiece *piece = &chooser->bundles->pieces.items[item->first_piece + i];
-        skyline_raise(&chooser->loads[pool], (uint32_t)piece->lower, (uint32_t)piece->upper,
+        heights_raise(&chooser->loads[pool], (uint32_t)piece->lower, (uint32_t)piece->upper,
                       sign * (int64_t)align_up(piece->size, align));
     }
     chooser->chosen[bundle] = pool;
@@ -36,7 +36,7 @@ static Bytes find_excess(Chooser *chooser, BundleId bundle, PoolId pool) {
     for (uint32_t i = 0; i < item->piece_count; i++) {
         const PackPiece *piece = &chooser->bundles->pieces.items[item->first_piece + i];
         int64_t height =
-            skyline_highest(&chooser->loads[pool], (uint32_t)piece->lower, (uint32_t)piece->upper);
+            heights_highest(&chooser->loads[pool], (uint32_t)piece->lower, (uint32_t)piece->upper);
         highest = max_u64(highest, (Bytes)height);
     }
     add_load(chooser, bundle, pool, -1);
@@ -84,7 +84,7 @@ static void take_least_excess(Chooser *chooser, BundleId bundle) {
 PoolId *choose_pools(Region *region, const Graph *graph, const Bundles *bundles,
                      const Bytes *room) {
     Region *scratch = region_new();
-    Chooser chooser = {graph, bundles, room, NEW_ARRAY(scratch, Skyline, graph->pools.count),
+    Chooser chooser = {graph, bundles, room, NEW_ARRAY(scratch, Heights, graph->pools.count),
                        NEW_ARRAY(region, PoolId, bundles->bundles.count)};
     VEC(Keyed) open = {0};
     for (BundleId id = 0; id < bundles->bundles.count; id++) {
@@ -96,7 +96,7 @@ PoolId *choose_pools(Region *region, const Graph *graph, const Bundles *bundles,
     }
     for (PoolId pool = 0; open.count > 0 && pool < graph->pools.count; pool++) {
         if (room[pool] != UNLIMITED) {
-            chooser.loads[pool] = skyline_new(scratch, NULL, bundles->length);
+            chooser.loads[pool] = heights_new(scratch, NULL, bundles->length);
         }
     }
     for (BundleId id = 0; open.count > 0 && id < bundles->bundles.count; id++) {

@@ -1,7 +1,7 @@
 #include "plan/spill/problem.h"
 
 #include "base/sort.h"
-#include "plan/place/in_place.h"
+#include "plan/depend/overwrites.h"
 #include "plan/spill/timetable.h"
 
 typedef VEC(Keyed) KeyedVec;

@@ -1,4 +1,4 @@
-#include "plan/place/group.h"
+#include "model/flow.h"
 
 enum { OPERAND_LIMIT = 64 };
 

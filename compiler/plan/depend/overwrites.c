@@ -1,4 +1,4 @@
-#include "plan/place/in_place.h"
+#include "plan/depend/overwrites.h"
 
 #include "base/arith.h"
 

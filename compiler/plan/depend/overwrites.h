@@ -1,8 +1,8 @@
 /* The `in_place` pairs that a schedule can make use of, in terms of a Flow's values. */
-#ifndef SCHEDC_PLAN_PLACE_IN_PLACE_H
-#define SCHEDC_PLAN_PLACE_IN_PLACE_H
+#ifndef SCHEDC_PLAN_DEPEND_OVERWRITES_H
+#define SCHEDC_PLAN_DEPEND_OVERWRITES_H
 
-#include "plan/place/group.h"
+#include "model/flow.h"
 
 /* An op may write over the values `read`, provided that all their other users have ended. */
 typedef struct {
