@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/arith.h"
 #include "base/bisect.h"
 #include "base/heights.h"
 #include "base/identifier.h"
