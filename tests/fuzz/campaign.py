@@ -10,7 +10,6 @@ from pathlib import Path
 from fuzz.targets import TARGETS
 from support.tools import BUILD, ROOT
 
-HARNESS = BUILD / "fuzz/harness"
 LIMITS = ["-timeout=60", "-rss_limit_mb=4096"]
 
 
@@ -30,7 +29,9 @@ def harness_command(target):
     write_dictionary()
     options = [f"--file={name}" for name in target.files] + [f"--run={run}" for run in target.runs]
     longest = f"-max_len={2048 + 2 * max(map(len, target.seeds))}"
-    return [HARNESS, *options, f"--head={target.head}", longest, *LIMITS, "-dict=words.dict"]
+    harness = BUILD / ("fuzz/harness-tvm" if target.importing else "fuzz/harness")
+    options += [f"--import={target.importing}"] if target.importing else []
+    return [harness, *options, f"--head={target.head}", longest, *LIMITS, "-dict=words.dict"]
 
 
 def fuzz(name, flags):

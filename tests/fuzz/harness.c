@@ -1,9 +1,10 @@
 /* A libFuzzer harness that runs schedc's own main on each input, so that whatever a reader accepts
  * is planned, verified and emitted. targets.py makes each target out of these options:
  *
- *   --file=NAME   where the input is saved. With several, form feeds divide it among them
- *   --head=TEXT   is saved before the input
- *   --run=WORDS   a command line. With several, the input's length picks one
+ *   --file=NAME     where the input is saved. With several, form feeds divide it among them
+ *   --head=TEXT     is saved before the input
+ *   --run=WORDS     a command line. With several, the input's length picks one
+ *   --import=WORDS  a command line of schedc-tvm, which goes first. What it writes must compile
  *
  * Beside what the sanitizers find, a run fails when it reports an internal error, which is how the
  * verifier refuses a plan, or when it fails without saying why. */
@@ -14,14 +15,17 @@
 
 #include "base/vec.h"
 
-int schedc_main(int argc, char **argv);
+typedef int Main(int argc, char **argv);
+
+Main schedc_main;
+Main schedc_tvm_main __attribute__((weak)); /* only harness-tvm has it, and with it libclang */
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static struct {
     Region *region;
     VEC(const char *) files, command_lines;
-    const char *head;
+    const char *head, *import;
 } target = {.head = ""};
 
 static const char *option_value(const char *word, const char *option) {
@@ -38,6 +42,8 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv) {
             VEC_PUSH(target.region, &target.command_lines, option_value(word, "--run="));
         } else if (option_value(word, "--head=")) {
             target.head = option_value(word, "--head=");
+        } else if (option_value(word, "--import=")) {
+            target.import = option_value(word, "--import=");
         }
     }
     if (target.files.count == 0 || target.command_lines.count == 0) {
@@ -63,7 +69,7 @@ static void save_input(const uint8_t *data, size_t size) {
     }
 }
 
-static int run_command_line(const char *command_line) {
+static int run_command_line(Main *program, const char *command_line) {
     Region *region = region_new();
     VEC(char *) words = {0};
     char *rest = region_printf(region, "schedc %s", command_line);
@@ -73,7 +79,7 @@ static int run_command_line(const char *command_line) {
     }
     VEC_PUSH(region, &words, NULL);
     optind = 0;
-    int status = schedc_main((int)words.count - 1, words.items);
+    int status = program((int)words.count - 1, words.items);
     region_free(region);
     return status;
 }
@@ -89,21 +95,29 @@ static bool reports_internal_error(const char *messages) {
     return false;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    save_input(data, size);
-    const char *command_line = target.command_lines.items[size % target.command_lines.count];
+/* Aborts on a fault. False after a refusal. */
+static bool check_run(Main *program, const char *command_line, bool may_refuse) {
     char *messages = NULL;
     size_t length = 0;
     FILE *real_stdout = stdout, *real_stderr = stderr;
     stdout = stderr = open_memstream(&messages, &length);
-    int status = run_command_line(command_line);
+    int status = run_command_line(program, command_line);
     fclose(stderr);
     stdout = real_stdout;
     stderr = real_stderr;
-    if (status > 1 || (status == 1 && length == 0) || reports_internal_error(messages)) {
-        fprintf(stderr, "schedc %s: exit status %d\n%s", command_line, status, messages);
+    if (status > may_refuse || (status == 1 && length == 0) || reports_internal_error(messages)) {
+        fprintf(stderr, "%s: exit status %d\n%s", command_line, status, messages);
         abort();
     }
     free(messages);
+    return status == 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    save_input(data, size);
+    if (!target.import || check_run(schedc_tvm_main, target.import, true)) {
+        check_run(schedc_main, target.command_lines.items[size % target.command_lines.count],
+                  !target.import);
+    }
     return 0;
 }

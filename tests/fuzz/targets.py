@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
-from support.tools import ROOT, plan
+from support.tools import BUILD, ROOT, plan
 
 SEEDS = ROOT / "tests/fuzz/seeds"
 
@@ -17,6 +17,7 @@ class Target:
     runs: list  # command lines; the first takes every seed
     seeds: list
     head: str = ""
+    importing: str = ""  # a command line of schedc-tvm, which writes what the runs read
 
 
 def seed(name):
@@ -100,6 +101,21 @@ def profile_target():
     return Target(["run.json"], runs, [compact({"traceEvents": events}), compact(events)])
 
 
+# Real headers would take most of each run.
+TVM_HEAD = """\
+typedef signed char int8_t; typedef unsigned char uint8_t;
+typedef int int32_t; typedef unsigned uint32_t;
+void *TVMBackendAllocWorkspace(int, int, unsigned long long, int, int);
+int TVMBackendFreeWorkspace(int, int, void *);
+"""
+
+
+def tvm_target():
+    runs = compiling("model.json", "-o s.c", ["", "--replan"])
+    seeds = [seed("tvm_planned.txt"), seed("tvm_stacked.txt")]
+    return Target(["default_lib1.c"], runs, seeds, TVM_HEAD, "default_lib1.c -o model.json")
+
+
 def descriptions():
     names = ("aliases", "expressions", "spills", "deadlines", "together")
     return [seed(f"{name}.yaml") for name in names]
@@ -129,3 +145,5 @@ TARGETS = {
     "spill-report": lambda: report_target("spills.yaml"),
     "profile": profile_target,
 }
+if (BUILD / "schedc-tvm").exists():
+    TARGETS["tvm"] = tvm_target

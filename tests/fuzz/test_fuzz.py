@@ -8,6 +8,7 @@ import pytest
 from fuzz.campaign import harness_command
 from fuzz.targets import TARGETS
 from support.tools import BUILD, ROOT, run, schedc
+from support.tvm import schedc_tvm
 
 RUNS = 1500
 
@@ -25,6 +26,8 @@ def test_seeds_are_accepted(name):
     for text in target.seeds:
         for file, part in zip(target.files, text.split("\f"), strict=True):
             Path(file).write_text(target.head + part, encoding="utf-8")
+        if target.importing:
+            schedc_tvm(*target.importing.split())
         schedc(*target.runs[0].split())
         for command_line in target.runs[1:]:
             assert schedc(*command_line.split(), status=None).returncode in (0, 1)
