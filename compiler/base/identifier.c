@@ -85,3 +85,7 @@ const char *identifier_from(Region *region, const char *name) {
     }
     return start;
 }
+
+const char *function_name_from(Region *region, const char *name) {
+    return strcmp(name, "main") == 0 ? "main_" : identifier_from(region, name);
+}

@@ -15,4 +15,7 @@ bool is_reserved_word(const char *text);
  * after. Different names can give the same identifier. */
 const char *identifier_from(Region *region, const char *name);
 
+/* The same for a function that the program defines beside its own `main`. */
+const char *function_name_from(Region *region, const char *name);
+
 #endif
