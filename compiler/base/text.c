@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
 size_t count_characters(const char *from, const char *to) {
@@ -8,6 +10,29 @@ size_t count_characters(const char *from, const char *to) {
         count += !is_continuation(*from);
     }
     return count;
+}
+
+size_t utf8_length(const char *text) {
+    char *from = (char *)text;
+    while ((signed char)*from > 0) {
+        from++;
+    }
+    if (*from == '\0') {
+        return (size_t)(from - text);
+    }
+    iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
+    if (converter == (iconv_t)-1) {
+        out_of_memory();
+    }
+    size_t left = strlen(from), result;
+    do {
+        wchar_t decoded[4096];
+        char *to = (char *)decoded;
+        size_t room = sizeof decoded;
+        result = iconv(converter, &from, &left, &to, &room);
+    } while (result == (size_t)-1 && errno == E2BIG);
+    iconv_close(converter);
+    return (size_t)(from - text);
 }
 
 const char *path_extension(const char *path) {

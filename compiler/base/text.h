@@ -25,6 +25,9 @@ static inline bool is_same_text(const char *left, const char *right) {
 
 size_t count_characters(const char *from, const char *to);
 
+/* The length of the longest prefix that is UTF-8. */
+size_t utf8_length(const char *text);
+
 /* From the last dot of the file's name on, or else the empty end of `path`. */
 const char *path_extension(const char *path);
 

@@ -1,6 +1,5 @@
 #include "read/csv.h"
 
-#include <csv.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
@@ -8,96 +7,22 @@
 #include "base/names.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "read/csv/splitter.h"
 
 enum { TITLE_ROW_LIMIT = 20 };
 
-typedef VEC(CsvCell) Cells;
-
-/* Splits text into rows. libcsv reports no positions, so it is fed one cell at a time. */
+/* A row of the file that may be its header. */
 typedef struct {
-    Region *region;
-    const Source *source;
-    struct csv_parser parser;
-    size_t fed, cell_start;
-    char *spare; /* for the cells' text, which is never longer than the source */
-    Cells row;
-    bool row_ended, row_has_text;
-} Splitter;
+    Cells names;
+    uint32_t missing; /* required columns */
+    char separator;
+    uint32_t end;
+} Header;
 
-static int is_padding(unsigned char byte) {
-    return byte == ' ' || byte == '\t';
-}
-
-static int is_space(unsigned char byte) {
-    return byte == ' ';
-}
-
-static void splitter_start(Splitter *splitter, char *texts, char separator, size_t offset,
-                           unsigned char options) {
-    csv_init(&splitter->parser, options);
-    csv_set_delim(&splitter->parser, (unsigned char)separator);
-    csv_set_space_func(&splitter->parser, separator == '\t' ? is_space : is_padding);
-    /* libcsv grows its buffer by this much at a time, so a small step is quadratic. */
-    csv_set_blk_size(&splitter->parser, splitter->source->size / 16 + 128);
-    splitter->fed = splitter->cell_start = offset;
-    splitter->spare = texts;
-}
-
-static void end_cell(void *text, size_t length, void *context) {
-    Splitter *splitter = context;
-    size_t start = splitter->cell_start;
-    while (start + 1 < splitter->fed && splitter->source->text[start] == ' ') {
-        start++;
-    }
-    CsvCell cell = {splitter->spare, {splitter->source, (uint32_t)start}};
-    if (length > 0) {
-        memcpy(splitter->spare, text, length);
-        splitter->row_has_text = true;
-    }
-    splitter->spare[length] = '\0';
-    splitter->spare += length + 1;
-    splitter->cell_start = splitter->fed;
-    VEC_PUSH(splitter->region, &splitter->row, cell);
-}
-
-static void end_row(int terminator, void *context) {
-    (void)terminator;
-    Splitter *splitter = context;
-    splitter->cell_start = splitter->fed;
-    splitter->row_ended = splitter->row_has_text;
-    if (!splitter->row_has_text) {
-        splitter->row.count = 0;
-    }
-}
-
-/* Reads the next row that is not blank. False at the end, or when csv_error has something. */
-static bool next_row(Splitter *splitter) {
-    const Source *source = splitter->source;
-    const char separator = (char)csv_get_delim(&splitter->parser);
-    splitter->row.count = 0;
-    splitter->row_ended = splitter->row_has_text = false;
-    while (!splitter->row_ended && splitter->fed < source->size) {
-        const char *text = source->text + splitter->fed;
-        const char *last = text;
-        while (*last != separator && *last != '\n' && *last != '\r' && last[1] != '\0') {
-            last++;
-        }
-        size_t length = (size_t)(last - text) + 1;
-        splitter->fed += length;
-        if (csv_parse(&splitter->parser, text, length, end_cell, end_row, splitter) < length) {
-            return false;
-        }
-    }
-    if (!splitter->row_ended) {
-        csv_fini(&splitter->parser, end_cell, end_row, splitter);
-    }
-    return splitter->row_ended;
-}
-
-static uint32_t column_named(const CsvTable *table, const char *name) {
-    for (uint32_t column = 0; column < table->column_count; column++) {
-        const char *const *names = table->columns[column].names;
-        for (size_t i = 0; i < COUNT_OF(table->columns->names) && names[i]; i++) {
+static uint32_t column_named(const CsvRow *row, const char *name) {
+    for (uint32_t column = 0; column < row->column_count; column++) {
+        const char *const *names = row->columns[column].names;
+        for (size_t i = 0; i < COUNT_OF(row->columns->names) && names[i]; i++) {
             if (strcasecmp(names[i], name) == 0) {
                 return column;
             }
@@ -106,196 +31,160 @@ static uint32_t column_named(const CsvTable *table, const char *name) {
     return NO_ID;
 }
 
-static bool row_names(const CsvTable *table, const Cells *row, uint32_t column) {
-    for (uint32_t i = 0; i < row->count; i++) {
-        if (column_named(table, row->items[i].text) == column) {
-            return true;
+static bool has_column(const CsvRow *row, uint32_t column) {
+    return row->header[column].text[0] != '\0';
+}
+
+static bool is_missing(const CsvRow *row, const Cells *names, uint32_t column) {
+    for (uint32_t i = 0; i < names->count; i++) {
+        if (column_named(row, names->items[i].text) == column) {
+            return false;
         }
     }
-    return false;
+    return row->columns[column].required;
 }
 
-static uint32_t count_missing(const CsvTable *table, const Cells *row) {
-    uint32_t missing = 0;
-    for (uint32_t column = 0; column < table->column_count; column++) {
-        missing += table->columns[column].required && !row_names(table, row, column);
-    }
-    return missing;
-}
-
-/* The row that is most like a header. */
-typedef struct {
-    Cells cells;
-    uint32_t missing; /* required columns */
-    char separator;
-    size_t end;
-} Header;
-
-static void keep_header(Splitter *splitter, Header *header) {
-    header->cells.count = 0;
-    for (uint32_t i = 0; i < splitter->row.count; i++) {
-        CsvCell cell = splitter->row.items[i];
-        cell.text = region_string(splitter->region, cell.text, strlen(cell.text));
-        VEC_PUSH(splitter->region, &header->cells, cell);
-    }
-    header->separator = (char)csv_get_delim(&splitter->parser);
-    header->end = splitter->fed;
-}
-
-static Header find_header(Splitter *splitter, char *texts, const CsvTable *table) {
-    size_t start = source_start(splitter->source);
-    Header header = {.missing = NO_ID};
-    for (const char *separator = ",;\t"; *separator && header.missing > 0; separator++) {
-        splitter_start(splitter, texts, *separator, start, CSV_REPALL_NL);
-        for (int row = 0; row <= TITLE_ROW_LIMIT && header.missing > 0 && next_row(splitter);
-             row++) {
-            uint32_t missing = count_missing(table, &splitter->row);
-            if (missing < header.missing) {
-                header.missing = missing;
-                keep_header(splitter, &header);
+/* The row that is most like a header, with any separator. */
+static Header find_header(Splitter *splitter, const CsvRow *row) {
+    Header best = {.missing = NO_ID};
+    for (const char *separator = ",;\t"; *separator && best.missing > 0; separator++) {
+        splitter_start(splitter, *separator, source_start(splitter->source), false);
+        for (int titles = 0;
+             titles <= TITLE_ROW_LIMIT && best.missing > 0 && splitter_next_row(splitter);
+             titles++) {
+            Header header = {splitter->row, 0, *separator, splitter->fed};
+            for (uint32_t column = 0; column < row->column_count; column++) {
+                header.missing += is_missing(row, &header.names, column);
+            }
+            if (header.missing < best.missing) {
+                best = header;
+                splitter->row = (Cells){0};
             }
         }
-        csv_free(&splitter->parser);
+        splitter_end(splitter);
     }
-    return header;
+    while (best.names.count > 1 && best.names.items[best.names.count - 1].text[0] == '\0') {
+        best.names.count--;
+    }
+    return best;
 }
 
-static void report_missing(const Splitter *splitter, const CsvTable *table, const Header *header,
-                           Diag *diag) {
+static void report_missing(const Splitter *splitter, const CsvRow *row, const Header *header) {
     const char *list = NULL;
-    for (uint32_t column = 0; column < table->column_count; column++) {
-        if (table->columns[column].required && !row_names(table, &header->cells, column)) {
-            const char *name = table->columns[column].names[0];
+    for (uint32_t column = 0; column < row->column_count; column++) {
+        if (is_missing(row, &header->names, column)) {
+            const char *name = row->columns[column].names[0];
             list = list ? region_printf(splitter->region, "%s, %s", list, name) : name;
         }
     }
-    if (header->cells.count == 0) {
-        diag_error(diag, (Position){splitter->source, NO_ID},
+    if (header->names.count == 0) {
+        diag_error(row->diag, (Position){splitter->source, NO_ID},
                    "the file is empty; it needs a header with the columns %s", list);
         return;
     }
-    Position position = header->cells.items[0].position;
-    diag_error(diag, position, "the header lacks the column%s %s", plural(header->missing), list);
+    diag_error(row->diag, header->names.items[0].position, "the header lacks the column%s %s",
+               plural(header->missing), list);
     if (header->missing > 1) {
-        diag_note(diag, NO_POSITION,
+        diag_note(row->diag, NO_POSITION,
                   "a header row comes first, with commas, semicolons or tabs between the names");
     }
 }
 
 /* To pass over a misspelt `alignment`, say, would give a wrong result without a word. */
-static bool check_spelling(const CsvTable *table, const CsvCell *cell, Diag *diag) {
-    for (uint32_t column = 0; column < table->column_count; column++) {
-        const char *const *names = table->columns[column].names;
-        if (!csv_has_column(table, column) && nearest_word(names, 1, cell->text)) {
-            diag_error(diag, cell->position, "unknown column '%s'; did you mean '%s'?", cell->text,
-                       names[0]);
+static bool check_spelling(const CsvRow *row, const CsvCell *name) {
+    for (uint32_t column = 0; column < row->column_count; column++) {
+        const char *const *names = row->columns[column].names;
+        if (!has_column(row, column) && nearest_word(names, 1, name->text)) {
+            diag_error(row->diag, name->position, "unknown column '%s'; did you mean '%s'?",
+                       name->text, names[0]);
             return false;
         }
     }
     return true;
 }
 
-/* Sets `table->header`, and gives the caller's column for each of the file's. NULL on error. */
-static uint32_t *map_columns(Region *region, CsvTable *table, const Cells *names, Diag *diag) {
-    CsvCell *header = NEW_ARRAY(region, CsvCell, table->column_count);
-    for (uint32_t column = 0; column < table->column_count; column++) {
-        header[column] = (CsvCell){"", names->items[0].position};
+static void empty_cells(CsvCell *cells, uint32_t count, Position position) {
+    for (uint32_t column = 0; column < count; column++) {
+        cells[column] = (CsvCell){"", position};
     }
-    table->header = header;
-    uint32_t *columns = NEW_ARRAY(region, uint32_t, names->count);
-    for (uint32_t i = 0; i < names->count; i++) {
-        const CsvCell *cell = &names->items[i];
-        columns[i] = column_named(table, cell->text);
-        if (columns[i] != NO_ID && csv_has_column(table, columns[i])) {
-            diag_error(diag, cell->position, "the column '%s' repeats the column '%s'", cell->text,
-                       header[columns[i]].text);
-            return NULL;
-        }
-        if (columns[i] != NO_ID) {
-            header[columns[i]] = *cell;
-        }
-    }
-    for (uint32_t i = 0; i < names->count; i++) {
-        if (columns[i] == NO_ID && !check_spelling(table, &names->items[i], diag)) {
-            return NULL;
-        }
-    }
-    return columns;
 }
 
-static bool add_row(Splitter *splitter, const CsvTable *table, const uint32_t *columns,
-                    uint32_t width, Cells *cells, Diag *diag) {
-    const Cells *row = &splitter->row;
-    uint32_t first = cells->count;
-    for (uint32_t column = 0; column < table->column_count; column++) {
-        VEC_PUSH(splitter->region, cells, (CsvCell){"", row->items[0].position});
+/* Fills in `row->header`, and the caller's column for each of the file's, or NO_ID. */
+static bool map_columns(CsvRow *row, const Cells *names, uint32_t *mapping) {
+    empty_cells(row->header, row->column_count, names->items[0].position);
+    for (uint32_t i = 0; i < names->count; i++) {
+        const CsvCell *name = &names->items[i];
+        mapping[i] = column_named(row, name->text);
+        if (mapping[i] != NO_ID && has_column(row, mapping[i])) {
+            diag_error(row->diag, name->position, "the column '%s' repeats the column '%s'",
+                       name->text, row->header[mapping[i]].text);
+            return false;
+        }
+        if (mapping[i] != NO_ID) {
+            row->header[mapping[i]] = *name;
+        }
     }
-    for (uint32_t i = 0; i < row->count; i++) {
-        if (i >= width && row->items[i].text[0] != '\0') {
-            diag_error(diag, row->items[i].position,
+    for (uint32_t i = 0; i < names->count; i++) {
+        if (mapping[i] == NO_ID && !check_spelling(row, &names->items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool map_cells(CsvRow *row, const Cells *given, const uint32_t *mapping, uint32_t width) {
+    empty_cells(row->cells, row->column_count, given->items[0].position);
+    for (uint32_t i = 0; i < given->count; i++) {
+        if (i >= width && given->items[i].text[0] != '\0') {
+            diag_error(row->diag, given->items[i].position,
                        "this row has more cells than the header's %" PRIu32, width);
-            diag_note(diag, NO_POSITION,
+            diag_note(row->diag, NO_POSITION,
                       "write numbers without separators, and quote text that holds one");
             return false;
         }
-        if (i < width && columns[i] != NO_ID) {
-            cells->items[first + columns[i]] = row->items[i];
+        if (i < width && mapping[i] != NO_ID) {
+            row->cells[mapping[i]] = given->items[i];
         }
     }
     return true;
 }
 
-static bool read_rows(Splitter *splitter, CsvTable *table, const uint32_t *columns, uint32_t width,
-                      Diag *diag) {
-    Cells cells = {0};
-    bool sound = true;
-    while (!diag_is_full(diag) && next_row(splitter)) {
-        sound &= add_row(splitter, table, columns, width, &cells, diag);
-        table->row_count++;
-    }
-    table->cells = cells.items;
-    if (csv_error(&splitter->parser) == CSV_EPARSE) {
-        diag_error(diag, (Position){splitter->source, (uint32_t)splitter->cell_start},
-                   "this cell has a stray or unclosed quote");
-        diag_note(diag, NO_POSITION, "put the whole cell in quotes, and double those inside it");
-    } else if (csv_error(&splitter->parser) != CSV_SUCCESS) {
-        out_of_memory();
-    }
-    return sound && !diag_is_full(diag) && csv_error(&splitter->parser) == CSV_SUCCESS;
-}
-
-const CsvTable *read_csv(Region *region, const Source *source, const CsvColumn *columns,
-                         uint32_t column_count, Diag *diag) {
+bool read_csv(Region *region, const Source *source, const CsvColumn *columns, uint32_t column_count,
+              CsvRowReader *read_row, void *context, Diag *diag) {
+    uint32_t earlier_errors = diag->error_count;
     if (strlen(source->text) < source->size) {
         diag_error(diag, (Position){source, NO_ID},
                    "the file holds NUL bytes, as UTF-16 and workbooks do; save it as UTF-8 CSV");
-        return NULL;
+        return false;
     }
-    CsvTable *table = NEW(region, CsvTable);
-    *table = (CsvTable){.columns = columns, .column_count = column_count};
-    char *texts = NEW_ARRAY(region, char, source->size + 2);
+    CsvRow row = {columns, column_count, NEW_ARRAY(region, CsvCell, column_count),
+                  NEW_ARRAY(region, CsvCell, column_count), diag};
     Splitter splitter = {.region = region, .source = source};
-    Header header = find_header(&splitter, texts, table);
-    if (header.missing > 0 || header.cells.count == 0) {
-        report_missing(&splitter, table, &header, diag);
-        return NULL;
+    Header header = find_header(&splitter, &row);
+    if (header.missing > 0) {
+        report_missing(&splitter, &row, &header);
+        return false;
     }
-    while (header.cells.count > 1 && header.cells.items[header.cells.count - 1].text[0] == '\0') {
-        header.cells.count--;
+    uint32_t *mapping = NEW_ARRAY(region, uint32_t, header.names.count);
+    if (!map_columns(&row, &header.names, mapping)) {
+        return false;
     }
-    const uint32_t *mapping = map_columns(region, table, &header.cells, diag);
-    if (!mapping) {
-        return NULL;
+    splitter_start(&splitter, header.separator, header.end, true);
+    while (!diag_is_full(diag) && splitter_next_row(&splitter)) {
+        if (map_cells(&row, &splitter.row, mapping, header.names.count)) {
+            read_row(context, &row);
+        }
     }
-    splitter_start(&splitter, texts, header.separator, header.end,
-                   CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
-    bool sound = read_rows(&splitter, table, mapping, header.cells.count, diag);
-    csv_free(&splitter.parser);
-    return sound ? table : NULL;
+    if (!splitter_end(&splitter)) {
+        diag_error(diag, (Position){source, splitter.cell_start},
+                   "this cell has a stray or unclosed quote");
+        diag_note(diag, NO_POSITION, "put the whole cell in quotes, and double those inside it");
+    }
+    return diag->error_count == earlier_errors && !diag_is_full(diag);
 }
 
 /* Data frames write 64 as `64.0` once a column has an empty cell. `64.000` may be 64 thousand. */
-static NumberStatus parse_cell(const char *text, uint64_t *number) {
+static NumberStatus parse_decimal(const char *text, uint64_t *number) {
     char digits[32] = "";
     size_t length = strspn(text, "0123456789");
     const char *rest = text + length;
@@ -305,15 +194,15 @@ static NumberStatus parse_cell(const char *text, uint64_t *number) {
     return number_parse(text, number);
 }
 
-bool csv_number(const CsvTable *table, uint32_t row, uint32_t column, uint64_t most,
-                uint64_t *number, Diag *diag) {
-    const CsvCell *cell = csv_cell(table, row, column);
-    NumberStatus status = parse_cell(cell->text, number);
+bool csv_number(const CsvRow *row, uint32_t column, uint64_t most, uint64_t *number) {
+    Diag *diag = row->diag;
+    const CsvCell *cell = &row->cells[column];
+    NumberStatus status = number_parse(cell->text, number);
+    status = status == NUMBER_MALFORMED ? parse_decimal(cell->text, number) : status;
     if (status == NUMBER_OK && *number <= most) {
         return true;
     }
-    const char *name = csv_has_column(table, column) ? table->header[column].text
-                                                     : table->columns[column].names[0];
+    const char *name = row->header[column].text;
     if (cell->text[0] == '\0') {
         diag_error(diag, cell->position, "this row has no '%s'", name);
     } else if (status == NUMBER_MALFORMED) {

@@ -1,4 +1,4 @@
-/* Reads a CSV file as a table of the columns that the caller names.
+/* Reads a CSV file row by row, for the columns that the caller names.
  *
  * The header is the first row that has every required column, in any order and letter case; rows
  * above it are titles. Commas, semicolons or tabs separate cells, whichever gives that header. A
@@ -18,28 +18,22 @@ typedef struct {
     Position position;
 } CsvCell;
 
+/* The arrays follow the caller's columns, whatever the file's order. */
 typedef struct {
     const CsvColumn *columns;
-    uint32_t column_count, row_count;
-    const CsvCell *header; /* by column */
-    const CsvCell *cells;  /* row by row */
-} CsvTable;
+    uint32_t column_count;
+    CsvCell *header, *cells;
+    Diag *diag;
+} CsvRow;
 
-/* NULL after an error. */
-const CsvTable *read_csv(Region *region, const Source *source, const CsvColumn *columns,
-                         uint32_t column_count, Diag *diag);
+/* The cells' text lasts as long as the region; the cells themselves do not. */
+typedef void CsvRowReader(void *context, const CsvRow *row);
 
-/* `column` indexes the caller's list, whatever the file's order. */
-static inline const CsvCell *csv_cell(const CsvTable *table, uint32_t row, uint32_t column) {
-    return &table->cells[(size_t)row * table->column_count + column];
-}
-
-static inline bool csv_has_column(const CsvTable *table, uint32_t column) {
-    return table->header[column].text[0] != '\0';
-}
+/* Gives each row to `read_row`. False after errors, also those that it reports. */
+bool read_csv(Region *region, const Source *source, const CsvColumn *columns, uint32_t column_count,
+              CsvRowReader *read_row, void *context, Diag *diag);
 
 /* Reads a whole number up to `most`, or reports the cell by its column's name and returns false. */
-bool csv_number(const CsvTable *table, uint32_t row, uint32_t column, uint64_t most,
-                uint64_t *number, Diag *diag);
+bool csv_number(const CsvRow *row, uint32_t column, uint64_t most, uint64_t *number);
 
 #endif

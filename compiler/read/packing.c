@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/arith.h"
 #include "base/sort.h"
 #include "read/csv.h"
 
@@ -26,18 +27,18 @@ static const CsvColumn COLUMNS[] = {
 
 typedef struct {
     Region *region;
-    const CsvTable *table;
     Diag *diag;
-    uint32_t row;
+    VEC(PackingBuffer) buffers;
+    const CsvRow *row;
     bool inclusive; /* the column is `end`, so each range's last time is part of it */
 } RowReader;
 
 static const CsvCell *cell_of(const RowReader *reader, uint32_t column) {
-    return csv_cell(reader->table, reader->row, column);
+    return &reader->row->cells[column];
 }
 
 static bool read_number(const RowReader *reader, uint32_t column, uint64_t *number) {
-    return csv_number(reader->table, reader->row, column, MOST, number, reader->diag);
+    return csv_number(reader->row, column, MOST, number);
 }
 
 /* An empty cell, or -1, leaves the number alone. */
@@ -127,8 +128,7 @@ static bool read_gaps(const RowReader *reader, PackingBuffer *buffer) {
 
 static bool read_lifetime(const RowReader *reader, PackingBuffer *buffer) {
     if (!read_number(reader, LOWER, &buffer->lower) ||
-        !csv_number(reader->table, reader->row, UPPER, MOST - reader->inclusive, &buffer->upper,
-                    reader->diag)) {
+        !csv_number(reader->row, UPPER, MOST - reader->inclusive, &buffer->upper)) {
         return false;
     }
     buffer->upper += reader->inclusive;
@@ -170,6 +170,16 @@ static bool read_buffer(const RowReader *reader, PackingBuffer *buffer) {
     return check_alignment(reader, buffer) && read_gaps(reader, buffer);
 }
 
+static void read_row(void *context, const CsvRow *row) {
+    RowReader *reader = context;
+    reader->row = row;
+    reader->inclusive = strcasecmp(row->header[UPPER].text, "end") == 0;
+    PackingBuffer buffer;
+    if (read_buffer(reader, &buffer)) {
+        VEC_PUSH(reader->region, &reader->buffers, buffer);
+    }
+}
+
 /* A spreadsheet's last row of sums would pass for a large buffer. */
 static bool check_not_totals(const PackingBuffer *buffers, uint32_t count, Diag *diag) {
     if (count < 3 || !strcasestr(buffers[count - 1].id, "total")) {
@@ -177,7 +187,7 @@ static bool check_not_totals(const PackingBuffer *buffers, uint32_t count, Diag 
     }
     Bytes sum = 0;
     for (uint32_t id = 0; id + 1 < count; id++) {
-        sum += buffers[id].size;
+        sum = saturating_add(sum, buffers[id].size);
     }
     if (sum != buffers[count - 1].size) {
         return true;
@@ -189,17 +199,11 @@ static bool check_not_totals(const PackingBuffer *buffers, uint32_t count, Diag 
 }
 
 const Packing *read_packing(Region *region, const Source *source, Diag *diag) {
-    const CsvTable *table = read_csv(region, source, COLUMNS, COUNT_OF(COLUMNS), diag);
-    if (!table) {
+    RowReader reader = {.region = region, .diag = diag};
+    if (!read_csv(region, source, COLUMNS, COUNT_OF(COLUMNS), read_row, &reader, diag) ||
+        !check_not_totals(reader.buffers.items, reader.buffers.count, diag)) {
         return NULL;
     }
-    RowReader reader = {region, table, diag, 0, strcasecmp(table->header[UPPER].text, "end") == 0};
-    PackingBuffer *buffers = NEW_ARRAY(region, PackingBuffer, table->row_count);
-    bool sound = true;
-    for (; reader.row < table->row_count && (sound || !diag_is_full(diag)); reader.row++) {
-        sound &= read_buffer(&reader, &buffers[reader.row]);
-    }
-    Packing *packing = NEW(region, Packing);
-    *packing = (Packing){source, buffers, table->row_count};
-    return sound && check_not_totals(buffers, table->row_count, diag) ? packing : NULL;
+    Packing packing = {source, reader.buffers.items, reader.buffers.count};
+    return COPY_ARRAY(region, &packing, 1);
 }

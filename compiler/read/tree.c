@@ -1,7 +1,5 @@
 #include "read/tree.h"
 
-#include <errno.h>
-#include <iconv.h>
 #include <string.h>
 #include <strings.h>
 
@@ -10,35 +8,13 @@
 
 static const char BLANKS[] = " \t\r\n";
 
-/* The length of the longest prefix that is UTF-8. */
-static size_t utf8_length(const Source *source) {
-    size_t ascii = 0;
-    while ((signed char)source->text[ascii] > 0) {
-        ascii++;
-    }
-    iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
-    if (converter == (iconv_t)-1) {
-        out_of_memory();
-    }
-    char *from = (char *)source->text + ascii;
-    size_t left = source->size - ascii, result;
-    do {
-        wchar_t decoded[4096];
-        char *to = (char *)decoded;
-        size_t room = sizeof decoded;
-        result = iconv(converter, &from, &left, &to, &room);
-    } while (result == (size_t)-1 && errno == E2BIG);
-    iconv_close(converter);
-    return source->size - left;
-}
-
 static bool check_encoding(const Source *source, Diag *diag) {
     if (strlen(source->text) != source->size) {
         diag_error(diag, (Position){source, NO_ID},
                    "the file holds NUL bytes, so it is UTF-16 or is not text; save it as UTF-8");
         return false;
     }
-    size_t valid = utf8_length(source);
+    size_t valid = utf8_length(source->text);
     if (valid < source->size) {
         diag_error(diag, (Position){source, (uint32_t)valid},
                    "byte 0x%02x is not UTF-8; save the file as UTF-8",

@@ -193,6 +193,15 @@ def test_csv_errors_name_their_place():
     assert "<case>_Nodes.csv" in refusal(nodes.rename("other.csv"))
 
 
+def test_a_name_in_another_encoding_never_reaches_the_report():
+    write_csv_pair(matmul(1, 1, 1), "Case")
+    nodes = Path("Case_Nodes.csv")
+    nodes.write_bytes("节点\n".encode("gbk") + nodes.read_text("utf-8-sig").encode())
+    schedc(nodes, "--report", "plan.json")
+    nodes.write_bytes(nodes.read_bytes().replace(b"MTE2", "搬运".encode("gbk")))
+    assert "save the file as UTF-8" in refusal(nodes)
+
+
 def changed(node_id=None, edge=None, **fields):
     """A load (1) of buffer 0, an op (3) that makes buffer 1 from it, and their FREEs (4, 5)."""
     kernel = Kernel()

@@ -54,56 +54,45 @@ static void read_buffer_list(Listing *listing, const CsvCell *cell, ListedNode *
     }
 }
 
-static const char *read_word(const Listing *listing, const CsvTable *table, uint32_t row,
-                             uint32_t column) {
-    const CsvCell *cell = csv_cell(table, row, column);
+static const char *read_word(const CsvRow *row, uint32_t column) {
+    const CsvCell *cell = &row->cells[column];
     if (cell->text[0] == '\0') {
-        diag_error(listing->diag, cell->position, "this node needs its %s",
+        diag_error(row->diag, cell->position, "this node needs its %s",
                    NODE_COLUMNS[column].names[0]);
+    } else if (cell->text[utf8_length(cell->text)] != '\0') {
+        diag_error(row->diag, cell->position, "this cell is not UTF-8; save the file as UTF-8 CSV");
     }
     return cell->text;
 }
 
-static void read_node(Listing *listing, const CsvTable *table, uint32_t row) {
-    ListedNode node = {.position = csv_cell(table, row, COLUMN_ID)->position,
-                       .op = read_word(listing, table, row, COLUMN_OP)};
+static void read_node(void *context, const CsvRow *row) {
+    Listing *listing = context;
+    ListedNode node = {.position = row->cells[COLUMN_ID].position, .op = read_word(row, COLUMN_OP)};
     if (node.op[0] == '\0') {
         return;
     }
     node.kind = listing_kind(node.op);
-    csv_number(table, row, COLUMN_ID, INT64_MAX, &node.id, listing->diag);
+    csv_number(row, COLUMN_ID, INT64_MAX, &node.id);
     if (node.kind == LISTED_OP) {
-        node.place = read_word(listing, table, row, COLUMN_PIPE);
-        csv_number(table, row, COLUMN_CYCLES, TOTAL_LIMIT, &node.amount, listing->diag);
-        read_buffer_list(listing, csv_cell(table, row, COLUMN_BUFFERS), &node);
+        node.place = read_word(row, COLUMN_PIPE);
+        csv_number(row, COLUMN_CYCLES, TOTAL_LIMIT, &node.amount);
+        read_buffer_list(listing, &row->cells[COLUMN_BUFFERS], &node);
     } else {
         uint64_t buffer = 0;
-        node.place = read_word(listing, table, row, COLUMN_TYPE);
-        csv_number(table, row, COLUMN_SIZE, LISTING_SIZE_LIMIT, &node.amount, listing->diag);
-        csv_number(table, row, COLUMN_BUFFER, INT64_MAX, &buffer, listing->diag);
+        node.place = read_word(row, COLUMN_TYPE);
+        csv_number(row, COLUMN_SIZE, LISTING_SIZE_LIMIT, &node.amount);
+        csv_number(row, COLUMN_BUFFER, INT64_MAX, &buffer);
         VEC_PUSH(listing->scratch, &node.buffers, buffer);
     }
     VEC_PUSH(listing->scratch, &listing->nodes, node);
 }
 
-static void read_edge(Listing *listing, const CsvTable *table, uint32_t row) {
-    ListedEdge edge = {.position = csv_cell(table, row, COLUMN_FROM)->position};
-    csv_number(table, row, COLUMN_FROM, INT64_MAX, &edge.from, listing->diag);
-    csv_number(table, row, COLUMN_TO, INT64_MAX, &edge.to, listing->diag);
+static void read_edge(void *context, const CsvRow *row) {
+    Listing *listing = context;
+    ListedEdge edge = {.position = row->cells[COLUMN_FROM].position};
+    csv_number(row, COLUMN_FROM, INT64_MAX, &edge.from);
+    csv_number(row, COLUMN_TO, INT64_MAX, &edge.to);
     VEC_PUSH(listing->scratch, &listing->edges, edge);
-}
-
-static void read_pair(Listing *listing, const Source *nodes, const Source *edges) {
-    listing->position = (Position){nodes, NO_ID};
-    const CsvTable *table =
-        read_csv(listing->scratch, nodes, NODE_COLUMNS, COUNT_OF(NODE_COLUMNS), listing->diag);
-    for (uint32_t row = 0; table && row < table->row_count; row++) {
-        read_node(listing, table, row);
-    }
-    table = read_csv(listing->scratch, edges, EDGE_COLUMNS, COUNT_OF(EDGE_COLUMNS), listing->diag);
-    for (uint32_t row = 0; table && row < table->row_count; row++) {
-        read_edge(listing, table, row);
-    }
 }
 
 Graph *read_npu_csv(Region *region, const char *path, Diag *diag) {
@@ -125,10 +114,13 @@ Graph *read_npu_csv(Region *region, const char *path, Diag *diag) {
     if (!nodes || !edges) {
         return NULL;
     }
-    Listing listing = {.scratch = region_new(), .diag = diag};
+    Listing listing = {.scratch = region_new(), .diag = diag, .position = {nodes, NO_ID}};
     prefix -= prefix > 0 && stem[prefix - 1] == '_';
     listing.case_name = prefix > 0 ? region_string(listing.scratch, stem, prefix) : "kernel";
-    read_pair(&listing, nodes, edges);
+    read_csv(listing.scratch, nodes, NODE_COLUMNS, COUNT_OF(NODE_COLUMNS), read_node, &listing,
+             diag);
+    read_csv(listing.scratch, edges, EDGE_COLUMNS, COUNT_OF(EDGE_COLUMNS), read_edge, &listing,
+             diag);
     Graph *graph = diag->error_count == earlier_errors ? listing_to_graph(region, &listing) : NULL;
     region_free(listing.scratch);
     return graph;
