@@ -35,6 +35,9 @@ static inline bool diag_is_full(const Diag *diag) {
  * depfile and are never overwritten. NULL after an error. */
 const Source *source_load(Region *region, Diag *diag, const char *path);
 
+/* Adds a file to `diag->sources` without reading it. */
+void source_protect(Region *region, Diag *diag, const char *path);
+
 /* Writes text for a terminal, with control characters escaped. */
 void print_visible(FILE *stream, const char *text);
 

@@ -29,4 +29,7 @@ void outputs_close(Outputs *outputs);
  * that is named twice. */
 bool outputs_write(Outputs *outputs, Diag *diag);
 
+/* True when both exist and are the same file, through any links. */
+bool paths_name_one_file(const char *one, const char *other);
+
 #endif

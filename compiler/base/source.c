@@ -55,3 +55,8 @@ const Source *source_load(Region *region, Diag *diag, const char *path) {
     VEC_PUSH(region, &diag->sources, source);
     return source;
 }
+
+void source_protect(Region *region, Diag *diag, const char *path) {
+    Source unread = {.path = path, .text = ""};
+    VEC_PUSH(region, &diag->sources, COPY_ARRAY(region, &unread, 1));
+}

@@ -60,8 +60,7 @@ static const char *find_constants(Import *import, const char *kernels) {
         path = access(path, F_OK) == 0 ? path : NULL;
     }
     if (path) {
-        Source unread = {.path = path};
-        VEC_PUSH(import->region, &import->diag.sources, COPY_ARRAY(import->region, &unread, 1));
+        source_protect(import->region, &import->diag, path);
     }
     return path ? basename(path) : NULL;
 }
