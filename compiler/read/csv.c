@@ -1,8 +1,8 @@
 #include "read/csv.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/names.h"
 #include "base/number.h"
@@ -19,11 +19,22 @@ typedef struct {
     uint32_t end;
 } Header;
 
+/* `Buf Id` and `buf_id` are `BufId`. */
+static bool is_same_name(const char *left, const char *right) {
+    for (;; left++, right++) {
+        left += strspn(left, " _-");
+        right += strspn(right, " _-");
+        if (*left == '\0' || tolower((unsigned char)*left) != tolower((unsigned char)*right)) {
+            return *left == *right;
+        }
+    }
+}
+
 static uint32_t column_named(const CsvRow *row, const char *name) {
     for (uint32_t column = 0; column < row->column_count; column++) {
         const char *const *names = row->columns[column].names;
         for (size_t i = 0; i < COUNT_OF(row->columns->names) && names[i]; i++) {
-            if (strcasecmp(names[i], name) == 0) {
+            if (is_same_name(names[i], name)) {
                 return column;
             }
         }
@@ -149,6 +160,11 @@ static bool map_cells(CsvRow *row, const Cells *given, const uint32_t *mapping, 
     return true;
 }
 
+/* Ends a table that was pasted from Markdown. The opening one passes for a title. */
+static bool is_fence(const Cells *given) {
+    return given->count == 1 && is_same_text(given->items[0].text, "```");
+}
+
 bool read_csv(Region *region, const Source *source, const CsvColumn *columns, uint32_t column_count,
               CsvRowReader *read_row, void *context, Diag *diag) {
     uint32_t earlier_errors = diag->error_count;
@@ -171,7 +187,8 @@ bool read_csv(Region *region, const Source *source, const CsvColumn *columns, ui
     }
     splitter_start(&splitter, header.separator, header.end, true);
     while (!diag_is_full(diag) && splitter_next_row(&splitter)) {
-        if (map_cells(&row, &splitter.row, mapping, header.names.count)) {
+        if (!is_fence(&splitter.row) &&
+            map_cells(&row, &splitter.row, mapping, header.names.count)) {
             read_row(context, &row);
         }
     }
@@ -205,6 +222,9 @@ bool csv_number(const CsvRow *row, uint32_t column, uint64_t most, uint64_t *num
     const char *name = row->header[column].text;
     if (cell->text[0] == '\0') {
         diag_error(diag, cell->position, "this row has no '%s'", name);
+    } else if (status == NUMBER_MALFORMED && strcasestr(cell->text, "e+")) {
+        diag_error(diag, cell->position,
+                   "'%s' may have lost digits to its exponent; write it in full", cell->text);
     } else if (status == NUMBER_MALFORMED) {
         diag_error(diag, cell->position,
                    "'%s' must be a whole number from 0 up, without separators, not '%s'", name,

@@ -1,8 +1,9 @@
 /* Reads a CSV file row by row, for the columns that the caller names.
  *
- * The header is the first row that has every required column, in any order and letter case; rows
- * above it are titles. Commas, semicolons or tabs separate cells, whichever gives that header. A
- * byte-order mark, blank rows, spaces around cells and other columns are passed over. */
+ * The header is the first row that has every required column, in any order, letter case and
+ * spacing; rows above it are titles. Commas, semicolons or tabs separate cells, whichever gives
+ * that header. A byte-order mark, blank rows, spaces around cells and other columns are passed
+ * over. */
 #ifndef SCHEDC_READ_CSV_H
 #define SCHEDC_READ_CSV_H
 

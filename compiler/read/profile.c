@@ -127,11 +127,6 @@ static bool read_trace(Profile *profile, const Node *root) {
 }
 
 bool read_profile(Graph *graph, const char *path, Diag *diag) {
-    if (graph->timeline) {
-        diag_error(diag, NO_POSITION,
-                   "--profile cannot be used with a timeline, whose cycles are exact");
-        return false;
-    }
     const Source *source = source_load(graph->region, diag, path);
     Profile profile = {.graph = graph, .region = region_new(), .diag = diag};
     const Node *root = source ? tree_read(profile.region, source, diag) : NULL;

@@ -6,7 +6,8 @@
 #include "model/graph.h"
 
 /* Reads a Chrome trace and sets the `cycles` of a complete graph's ops to the medians of their
- * calls. Ops that it lacks keep their proportion to the others. False after an error. */
+ * calls. Ops that it lacks keep their proportion to the others. The graph has no timeline. False
+ * after an error. */
 bool read_profile(Graph *graph, const char *path, Diag *diag);
 
 #endif

@@ -21,8 +21,7 @@ uint32_t report_workers(const Node *root);
 /* read_report on a text, with no graph. */
 const Plan *read_lone_report(Region *region, const Source *source, Diag *diag);
 
-/* The same on a file, which is left out of `diag->sources`, so that a new
- * report may replace it. */
+/* The same on a file, which is left out of `diag->sources`, so that a new report may replace it. */
 const Plan *read_previous(Region *region, const char *path, Diag *diag);
 
 /* Reports the members of `expected` that `stored` lacks or has another value for. */

@@ -133,6 +133,7 @@ JSON_MISTAKES = [
     ("{§ops: []}", "double quotes around keys"),
     ('{"ops": [{"name": "a", "async": §True}]}', "lower case"),
     ('{"ops": [{"name": "a", "cycles": §0x10}]}', "no JSON number"),
+    ('{"ops": [{"name": "a", "cycles": §NaN}]}', "no NaN"),
     ('{"ops": [{"name": "a"}\n §{"name": "b"}]}', "expected ','"),
     ('{"ops": [{"name": "a"§]}', "expected '}'"),
     ('{"ops": §[{"name": "a"}\n', "ends before"),

@@ -77,7 +77,9 @@ static void match_free(Listing *listing, const ListedNode *node, ListedBuffer *b
         diag_error(listing->diag, node->position,
                    "the FREE of buffer %" PRIu64 " differs from its ALLOC in Size or Type",
                    buffer->id);
-        diag_note(listing->diag, alloc->position, "the ALLOC is here");
+        diag_note(listing->diag, alloc->position,
+                  "the ALLOC is here, with Size %" PRIu64 " and Type '%s'", alloc->amount,
+                  alloc->place);
     }
     buffer->free_node = (uint32_t)node->id;
 }

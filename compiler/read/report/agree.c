@@ -1,17 +1,21 @@
 /* Compares what a stored report says with what its plan makes of the same fields. */
-#include <string.h>
-
-#include "base/number.h"
+#include "base/text.h"
+#include "read/fields.h"
 #include "read/report.h"
 
-static bool same_scalar(const Node *stored, const Node *expected) {
+/* Another tool may have rewritten 16 as 16.0. */
+static bool is_same_number(const Node *stored, const Node *expected) {
+    Diag unheard = {0};
     uint64_t left = 0, right = 0;
-    if (expected->kind == NODE_NUMBER && number_parse(expected->text, &right) == NUMBER_OK &&
-        number_parse(stored->text, &left) == NUMBER_OK) {
-        return left == right;
-    }
-    return stored->kind == expected->kind &&
-           (stored->kind == NODE_NULL || strcmp(stored->text, expected->text) == 0);
+    return expected->kind == NODE_NUMBER &&
+           field_integer(&unheard, expected, 0, UINT64_MAX, &right) &&
+           field_integer(&unheard, stored, 0, UINT64_MAX, &left) && left == right;
+}
+
+static bool same_scalar(const Node *stored, const Node *expected) {
+    return (stored->kind == expected->kind &&
+            (stored->kind == NODE_NULL || is_same_text(stored->text, expected->text))) ||
+           is_same_number(stored, expected);
 }
 
 static bool agrees(const Node *stored, const Node *expected, const char *key, Diag *diag);
@@ -25,7 +29,7 @@ static bool members_agree(const Node *stored, const Node *expected, Diag *diag) 
             diag_error(diag, node_position(stored), "the key '%s' is missing here", key);
         }
         all &= member && agrees(member, &expected->items[i], key, diag);
-        if (!all && strcmp(key, "name") == 0) {
+        if (!all && is_same_text(key, "name")) {
             break;
         }
     }

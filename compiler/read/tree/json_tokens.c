@@ -81,6 +81,9 @@ static const char *word_problem(const char *word, const char *end) {
     if (word_is(word, end, "true") || word_is(word, end, "false") || word_is(word, end, "null")) {
         return NULL;
     }
+    if (word_is(word, end, "NaN") || word_is(word + (*word == '-'), end, "Infinity")) {
+        return "JSON has no NaN or Infinity; give a finite number";
+    }
     if (isdigit((unsigned char)*word) || *word == '-') {
         char *number_end = NULL;
         strtod(word, &number_end);
