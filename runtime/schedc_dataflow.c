@@ -98,7 +98,7 @@ static uint32_t *find_middle(const Flow *flow, uint32_t *head) {
 /* Looks at every other worker's list once. Returns a link, or 0. */
 static uint32_t steal(const Flow *flow) {
     SchedcWorker *self = flow->self;
-    for (SchedcWorker *victim = self; (victim = schedc_next_worker(victim)) != self;) {
+    for (SchedcWorker *victim = self; (victim = schedc_next_in_run(victim)) != self;) {
         for (uint32_t *middle; (middle = find_middle(flow, &victim->ready));) {
             uint32_t link = take(flow, middle);
             if (link) {
@@ -109,11 +109,12 @@ static uint32_t steal(const Flow *flow) {
     return 0;
 }
 
-/* Returns a link, or 0 when the run is over. */
+/* Returns a link, or 0 when the run is over for this worker. */
 static uint32_t find_work(const Flow *flow, uint32_t goal) {
     SchedcWorker *self = flow->self;
     uint32_t link = 0;
-    while (SCHEDC_LOAD(&self->team->arrived, SEQ_CST) != goal && !(link = steal(flow))) {
+    while (SCHEDC_LOAD(&self->team->arrived, SEQ_CST) != goal && !(link = steal(flow)) &&
+           !schedc_is_spare(self)) {
         /* A look at many lists takes as long as many polls. */
         self->polls += self->team->run_count / 4;
         schedc_idle(self);
@@ -122,30 +123,97 @@ static uint32_t find_work(const Flow *flow, uint32_t goal) {
     return link;
 }
 
-void schedc_dataflow_work(SchedcWorker *self, RuntimeState *state) {
+/* Works from `link`, which may be 0, to the end of the run. `ends` counts steps with no successor
+ * that have ended, and is added to the team's count seldom, to spare the shared word. */
+static void work_from(const Flow *flow, RuntimeState *state, uint32_t link, uint32_t ends) {
+    SchedcWorker *self = flow->self;
     const StaticSchedule *schedule = state->schedule;
-    const Flow flow = {self, schedule->ops, schedc_words(state)};
-    uint32_t link = schedc_is_caller(self) ? arrive_at(&flow, schedule->order) : 0;
     do {
-        uint32_t ends = 0; /* steps with no successor, counted here to spare the shared word */
-        while (link || (link = take(&flow, &self->ready))) {
-            const OpMetadata *op = &flow.ops[link - 1];
-            for (;; op = &flow.ops[op->then]) {
+        while (link || (link = take(flow, &self->ready))) {
+            const OpMetadata *op = &flow->ops[link - 1];
+            for (;; op = &flow->ops[op->then]) {
                 schedc_perform(self, state, op);
                 if (!op->then) {
                     break;
                 }
             }
             ends += !op->successors;
-            link = op->successors ? arrive_at(&flow, op->successors) : 0;
+            link = op->successors ? arrive_at(flow, op->successors) : 0;
         }
         /* Sequentially consistent: workers sleep until the goal, which releases every result. */
         if (ends && SCHEDC_ADD(&self->team->arrived, ends, SEQ_CST) == schedule->goal) {
             schedc_notify(self->team);
             return;
         }
-        link = find_work(&flow, schedule->goal);
+        ends = 0;
+        link = find_work(flow, schedule->goal);
     } while (link);
+}
+
+#if SCHEDC_HAS_PACING
+
+/* A lone run walks the rows in order and counts no arrivals. The team's cursor is the first row
+ * that is not known to have ended, which is the caller's. The first helper to come raises JOINED in
+ * it, and brings the arrivals that the rows before it owe; from there the run is like any other.
+ *
+ * Both sides change the cursor atomically, so they agree on that row. The caller's release and the
+ * helper's acquire pass on the results of the rows before it. */
+#define JOINED 0x80000000u
+
+static void lead_lone_run(const Flow *flow, RuntimeState *state) {
+    const OpMetadata *op = flow->ops;
+    for (SchedcStep first = 0, step = 0; step < state->schedule->step_count; op++) {
+        schedc_perform(flow->self, state, op);
+        if (op->then == ++step) {
+            continue; /* no helper could take that one */
+        }
+        if (SCHEDC_ADD(&flow->self->team->cursor, step - first, RELEASE) & JOINED) {
+            uint32_t link = op->successors ? arrive_at(flow, op->successors) : 0;
+            work_from(flow, state, op->then ? op->then + 1 : link, !op->then && !op->successors);
+            return;
+        }
+        first = step;
+    }
+}
+
+static void arrive_late(const Flow *flow, const SchedcStep *steps, SchedcStep cursor) {
+    for (; *steps != SCHEDC_END; steps++) {
+        if (*steps > cursor && is_last_arrival(flow, *steps)) {
+            SCHEDC_STORE(&flow->words[*steps], cut(&flow->self->ready), RELAXED);
+            offer(flow->self, *steps + 1);
+        }
+    }
+}
+
+static void join_lone_run(const Flow *flow, RuntimeState *state) {
+    uint32_t cursor = SCHEDC_OR(&flow->self->team->cursor, JOINED, ACQUIRE);
+    uint32_t ends = 0;
+    if ((cursor & ~JOINED) == state->schedule->step_count) {
+        return;
+    }
+    if (!(cursor & JOINED)) {
+        arrive_late(flow, state->schedule->order, cursor);
+        for (const OpMetadata *op = flow->ops; op != flow->ops + cursor; op++) {
+            const SchedcStep only[] = {op->then, SCHEDC_END};
+            arrive_late(flow, op->successors ? op->successors : only, cursor);
+            ends += !op->then && !op->successors;
+        }
+    }
+    work_from(flow, state, 0, ends);
+}
+
+#endif
+
+void schedc_dataflow_work(SchedcWorker *self, RuntimeState *state) {
+    const Flow flow = {self, state->schedule->ops, schedc_words(state)};
+#if SCHEDC_HAS_PACING
+    if (self->team->is_lone) {
+        (schedc_is_caller(self) ? lead_lone_run : join_lone_run)(&flow, state);
+        return;
+    }
+#endif
+    work_from(&flow, state, schedc_is_caller(self) ? arrive_at(&flow, state->schedule->order) : 0,
+              0);
 }
 
 #endif

@@ -7,10 +7,6 @@
  * by more than that each run, so nothing is ever reset, and differences survive wrapping. */
 #include "schedc_team.h"
 
-/* Only under an operating system can a helper lack a core, and only there has a lane a spare word.
- */
-#define CAN_HAND_OVER (SCHEDC_HAS_HELPERS && SCHEDC_LANE_WORDS > 2)
-
 typedef struct {
     SchedcWorker *self;
     RuntimeState *state;
@@ -23,7 +19,8 @@ static uint32_t *progress_of(const Track *track, uint32_t lane) {
     return &track->words[(size_t)lane * SCHEDC_LANE_WORDS];
 }
 
-/* Raised when its helper gives the lane to the caller, until the end of that run. */
+/* Raised when its helper gives the lane to the caller, until the end of that run. A lane has
+ * this word only with SCHEDC_HAS_PACING. */
 static uint32_t *handed_of(const Track *track, uint32_t lane) {
     return progress_of(track, lane) + 1;
 }
@@ -92,7 +89,7 @@ static bool has_ended(const Track *track, uint32_t lane) {
 
 static void move_on(SchedcWorker *self, bool moved) {
     if (moved) {
-        if (CAN_HAND_OVER) {
+        if (SCHEDC_HAS_PACING) {
             self->moves++;
         }
         schedc_resume(self);
@@ -130,7 +127,7 @@ static void help(const Track *track) {
         if (is_done) {
             break;
         }
-        if (CAN_HAND_OVER && self->is_spare) {
+        if (schedc_is_spare(self)) {
             hand_over(track, self->index, stride);
             break;
         }
@@ -141,7 +138,7 @@ static void help(const Track *track) {
 
 static bool advance_handed(const Track *track) {
     bool moved = false;
-    if (CAN_HAND_OVER && SCHEDC_LOAD(&track->self->team->arrived, SEQ_CST)) {
+    if (SCHEDC_HAS_PACING && SCHEDC_LOAD(&track->self->team->arrived, SEQ_CST)) {
         for (uint32_t lane = 0; lane < track->schedule->lane_count; lane++) {
             moved |= SCHEDC_LOAD(handed_of(track, lane), SEQ_CST) && advance(track, lane);
         }
@@ -151,7 +148,7 @@ static bool advance_handed(const Track *track) {
 
 /* Relaxed: a helper gives away only lanes that have not ended, and the next run opens later. */
 static void take_back(const Track *track, uint32_t lane) {
-    if (CAN_HAND_OVER && SCHEDC_LOAD(handed_of(track, lane), RELAXED)) {
+    if (SCHEDC_HAS_PACING && SCHEDC_LOAD(handed_of(track, lane), RELAXED)) {
         SCHEDC_STORE(handed_of(track, lane), false, RELAXED);
     }
 }

@@ -26,7 +26,8 @@ static void wait_for_needed(Walk *walk) {
         count_arrivals(team, walk->uncounted);
         walk->uncounted = 0;
     }
-    while ((walk->seen = SCHEDC_LOAD(&team->arrived, SEQ_CST)) < walk->needed) {
+    while ((walk->seen = SCHEDC_LOAD(&team->arrived, SEQ_CST)) < walk->needed &&
+           !schedc_is_spare(walk->self)) {
         schedc_idle(walk->self);
     }
     schedc_resume(walk->self);
@@ -58,7 +59,7 @@ void schedc_levels_work(SchedcWorker *self, RuntimeState *state) {
         if (walk.seen < walk.needed) {
             wait_for_needed(&walk);
         }
-        if (step == SCHEDC_END) {
+        if (step == SCHEDC_END || (schedc_is_spare(self) && walk.seen < walk.needed)) {
             return;
         }
         if (SCHEDC_REPLACE(shared_cursor, &cursor, walk.read + 1, RELAXED)) {

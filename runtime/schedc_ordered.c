@@ -113,6 +113,9 @@ void schedc_ordered_work(SchedcWorker *self, RuntimeState *state) {
     }
     while (SCHEDC_LOAD(&board.team->arrived, SEQ_CST) != schedule->goal) {
         uint32_t rank = take(&board);
+        if (rank == SCHEDC_END && schedc_is_spare(self)) {
+            break;
+        }
         if (rank == SCHEDC_END) {
             schedc_idle(self);
             continue;

@@ -17,8 +17,8 @@ void schedc_port_wake(SchedcWorker *worker);
 /* Lets every other thread run, whatever its priority. Used for waits that no wake-up will end. */
 void schedc_port_yield(void);
 
-/* Called before a helper enters a run. A port may hold it back here while the caller does better
- * alone, except from a run in lanes. */
+/* Called before a helper enters a run. A port may hold it back here while the others do better
+ * without it, except from a run in which it has a lane. */
 void schedc_port_admit(SchedcWorker *self);
 
 /* Where in a SchedcWorkers the port keeps its own structure. */

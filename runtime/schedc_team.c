@@ -43,7 +43,7 @@ void schedc_wake_sleepers(SchedcTeam *team, SchedcSleep kind) {
     SchedcWorker *worker = team->caller;
     do {
         wake_if_asleep(worker, kind);
-        worker = schedc_next_worker(worker);
+        worker = kind == SCHEDC_IN_RUN ? schedc_next_in_run(worker) : schedc_next_worker(worker);
     } while (worker->index);
 }
 
@@ -74,6 +74,9 @@ void schedc_team_enlist(SchedcTeam *team, SchedcWorker *helper) {
     helper->team = team;
     helper->index = team->count;
     helper->next = team->caller->next;
+#if SCHEDC_HAS_PACING
+    helper->is_reserve = team->last_regular != NULL;
+#endif
     /* Release: the record is whole before anyone can walk to it, and linked before it counts. */
     SCHEDC_STORE(&team->caller->next, helper, RELEASE);
     SCHEDC_STORE(&team->count, helper->index + 1, RELEASE);
@@ -129,16 +132,34 @@ static void route_completions(SchedcTeam *team, uint32_t engine) {
 #endif
 }
 
+/* Sequentially consistent: see schedc_next_in_run. */
+static void count_reserve(SchedcWorker *self, uint32_t change) {
+    (void)self;
+    (void)change;
+#if SCHEDC_HAS_PACING
+    if (self->is_reserve) {
+        SCHEDC_ADD(&self->team->reserves_inside, change, SEQ_CST);
+    }
+#endif
+}
+
 /* The helper stores its presence and then loads the turn; the closing caller stores the turn and
- * then loads the presence. Sequential consistency makes one of them see the other. */
-static void visit(SchedcWorker *self, uint32_t turn) {
+ * then loads the presence. Sequential consistency makes one of them see the other.
+ *
+ * Returns true when the helper may enter the same run again. Lanes that it gave up stay so. */
+static bool visit(SchedcWorker *self, uint32_t turn) {
     SchedcTeam *team = self->team;
+    bool may_return = false;
+    count_reserve(self, 1);
     SCHEDC_STORE(&self->presence, INSIDE, SEQ_CST);
     if (SCHEDC_LOAD(&team->turn, SEQ_CST) == turn) {
         work(self, team->state);
+        may_return = schedc_is_spare(self) && team->state->schedule->engine != SCHEDC_LANES;
     }
     SCHEDC_STORE(&self->presence, OUTSIDE, SEQ_CST);
+    count_reserve(self, UINT32_MAX);
     wake_if_asleep(team->caller, SCHEDC_IN_RUN);
+    return may_return;
 }
 
 void schedc_team_serve(SchedcWorker *self) {
@@ -150,10 +171,9 @@ void schedc_team_serve(SchedcWorker *self) {
         if (SCHEDC_LOAD(&team->dismissed, RELAXED)) {
             break;
         }
-        if (turn & 1) {
-            visit(self, turn);
+        if (!(turn & 1) || !visit(self, turn)) {
+            wait_while(self, SCHEDC_BETWEEN_RUNS, &team->turn, turn);
         }
-        wait_while(self, SCHEDC_BETWEEN_RUNS, &team->turn, turn);
     }
     /* The dismisser may still be walking the ring, so the record stays until it lets go. Release
      * and acquire also put our last use of the team before its return. */
@@ -182,7 +202,7 @@ static void run_together(SchedcTeam *team, RuntimeState *state) {
     announce_turn(team, turn + 1);
     work(self, state);
     SCHEDC_STORE(&team->turn, turn + 2, SEQ_CST);
-    for (SchedcWorker *helper = self; (helper = schedc_next_worker(helper)) != self;) {
+    for (SchedcWorker *helper = self; (helper = schedc_next_in_run(helper)) != self;) {
         wait_while(self, SCHEDC_IN_RUN, &helper->presence, INSIDE);
     }
 }
@@ -221,6 +241,7 @@ int32_t schedc_team_run(SchedcTeam *team, const SchedcRequest *request) {
 void schedc_team_dismiss(SchedcTeam *team) {
     SchedcWorker *self = team->caller;
     SCHEDC_STORE(&team->dismissed, true, RELAXED);
+    SCHEDC_STORE(&team->count, 1, RELAXED); /* a run may already be waiting for its turn */
     announce_turn(team, SCHEDC_LOAD(&team->turn, RELAXED) + 2);
     while (self->next != self) {
         SchedcWorker *helper = self->next;

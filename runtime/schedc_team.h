@@ -14,6 +14,10 @@
 #endif
 #endif
 
+/* Only under an operating system can a helper lack a core. Firmware leaves out the code for that.
+ */
+#define SCHEDC_HAS_PACING (SCHEDC_HAS_HELPERS && SCHEDC_HAS_RMW && SCHEDC_LINE > 4)
+
 #define SCHEDC_OWN_LINE SCHEDC_ALIGNED(SCHEDC_LINE)
 
 /* Helpers that wait for the next run have no use for news of this one. */
@@ -34,7 +38,8 @@ struct SchedcWorker {
 
     SCHEDC_OWN_LINE uint32_t polls; /* that have failed in a row */
     uint32_t moves;                 /* lanes: how often it has got on */
-    bool is_spare; /* lanes: set by a port that wants this helper's lanes given to the caller */
+    bool is_spare; /* set by a port: this helper is to leave a run rather than wait in it */
+    bool is_reserve;
     SchedcFault fault;
 };
 
@@ -46,6 +51,13 @@ struct SchedcTeam {
     uint32_t dismissed;
     RuntimeState *state;
     uint32_t run_count; /* workers, as the run found them */
+#if SCHEDC_HAS_PACING
+    /* A port may set these between runs. */
+    bool is_lone;               /* it holds every helper back, so they will seldom come */
+    SchedcWorker *last_regular; /* it holds back those enlisted later, the reserves; or NULL */
+
+    uint32_t reserves_inside;
+#endif
     void (*on_completion)(RuntimeState *state, const OpMetadata *op);
 
     /* Zero when a run opens, and the engine's to use. */
@@ -102,8 +114,24 @@ static inline SchedcWorker *schedc_next_worker(SchedcWorker *worker) {
     return SCHEDC_HAS_HELPERS ? SCHEDC_LOAD(&worker->next, ACQUIRE) : worker;
 }
 
+/* The same, passing over the reserves unless one is in the run. Sequentially consistent, as it
+ * stands for their presence and their sleep. */
+static inline SchedcWorker *schedc_next_in_run(SchedcWorker *worker) {
+#if SCHEDC_HAS_PACING
+    SchedcTeam *team = worker->team;
+    if (!worker->index && team->last_regular && !SCHEDC_LOAD(&team->reserves_inside, SEQ_CST)) {
+        return team->last_regular;
+    }
+#endif
+    return schedc_next_worker(worker);
+}
+
 static inline bool schedc_is_caller(const SchedcWorker *worker) {
     return !SCHEDC_HAS_HELPERS || worker->index == 0;
+}
+
+static inline bool schedc_is_spare(const SchedcWorker *worker) {
+    return SCHEDC_HAS_PACING && worker->is_spare;
 }
 
 static inline uint32_t *schedc_words(RuntimeState *state) {

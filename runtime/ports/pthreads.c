@@ -25,28 +25,22 @@ enum {
     SPIN_POLLS = 2000,
     CROWDED_SPIN_POLLS = 100,
 
+    /* Workers past this many for each core are reserves. If each were woken for every ready step,
+     * the cores would do little else. */
+    REGULARS_FOR_A_CORE = 16,
+
     PACED_SCHEDULES = 8,
     NAP_NANOSECONDS = 250000, /* for each worker, so that many cost no more than few */
     IDLE_NAPS = 16,           /* with no run, before a helper sleeps for good */
     SECOND = 1000000000,
-
-    /* A helper that must share a core gives up its lanes after this many stints in a row, each far
-     * shorter than the switch to it, and each close behind the last. */
-    BRIEF_STINTS = 4,
-    BRIEF_STINT = 15000,
-    STINT_INTERVAL = 500000,
 };
 
 typedef struct {
     SchedcWorker worker;
     sem_t wake_up;
+    bool is_posted; /* and not yet taken, so that wake-ups do not pile up */
     int waker_core;
-
-    /* Since it last woke in a run. */
-    SchedcNanoseconds woken_at;
-    uint32_t moves;
-    bool is_in_stint;
-    uint32_t brief_stints; /* in a row */
+    SchedcStints stints;
 } Thread;
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each line has its own writers. */
@@ -55,20 +49,25 @@ typedef struct {
     Thread caller;
 
     SCHEDC_OWN_LINE uint32_t spin_polls;
-    uint32_t nap;    /* in microseconds, while the caller runs alone; else 0 */
-    uint32_t sleeps; /* in the middle of runs */
+    uint32_t regulars;
+    uint32_t admitted; /* workers that enter each run; the others nap */
+    uint32_t nap;      /* in microseconds */
+    uint32_t sleeps;   /* in the middle of runs */
+    uint32_t sleepers; /* of those, the ones that go on now */
     bool is_paced;
+    bool has_async_ops; /* the current run has, so a signal handler may wake workers */
 
-    /* The holder of the turn has these to itself. */
+    /* The holder of the turn has these to itself. The mutex is never destroyed, since a run or a
+     * task that comes too late may be waiting for it at the stop. */
     SCHEDC_OWN_LINE pthread_mutex_t turn;
-    long core_count;
+    uint32_t core_count;
     uint32_t next_pace;
     SchedcPace paces[PACED_SCHEDULES];
 
     /* Each helper starts the next and later joins it, so no array of threads sets a cap. */
     pthread_t first_helper;
-    uint32_t helper_count, unstarted;
-    sem_t started;
+    bool has_helpers;
+    uint32_t unstarted;
 } Pool;
 
 SCHEDC_PORT_FITS(Pool);
@@ -92,113 +91,147 @@ static SchedcNanoseconds read_clock(clockid_t clock) {
     return (SchedcNanoseconds)time.tv_sec * SECOND + time.tv_nsec;
 }
 
-/* -1 where the system does not say. */
-static int current_core(void) {
+/* -1 where the system does not say, or where asking would not be safe in a signal handler. */
+static int current_core(const Pool *pool) {
 #ifdef __linux__
-    return sched_getcpu();
+    return SCHEDC_LOAD(&pool->has_async_ops, RELAXED) ? -1 : sched_getcpu();
 #else
+    (void)pool;
     return -1;
 #endif
 }
 
-static bool is_crowded(const Pool *pool) {
-    return SCHEDC_LOAD(&pool->spin_polls, RELAXED) == CROWDED_SPIN_POLLS;
+/* Every wait is a cancellation point, and a thread that ended in one would leave the others with
+ * its turn held or its record gone. Returns the state to restore. */
+static int defer_cancellation(void) {
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    return state;
 }
 
-/* A stint ends when the worker must wait again. Waking to find nothing to do is none. */
-static void end_stint(Thread *thread) {
-    if (thread->worker.moves != thread->moves) {
-        bool is_brief = read_clock(CLOCK_MONOTONIC) - thread->woken_at < BRIEF_STINT;
-        thread->brief_stints = is_brief ? thread->brief_stints + 1 : 0;
-        thread->worker.is_spare = thread->brief_stints >= BRIEF_STINTS;
-    }
+static void restore_cancellation(int state) {
+    pthread_setcancelstate(state, &state);
 }
 
-static void begin_stint(Thread *thread) {
-    SchedcNanoseconds now = read_clock(CLOCK_MONOTONIC);
-    int core = current_core();
-    bool shares_core = is_crowded(pool_of(&thread->worker)) ||
-                       (core >= 0 && core == SCHEDC_LOAD(&thread->waker_core, RELAXED));
-    if (!shares_core || now - thread->woken_at > STINT_INTERVAL) {
-        thread->brief_stints = 0;
-    }
-    thread->woken_at = now;
-    thread->moves = thread->worker.moves;
-    thread->is_in_stint = true;
+/* Takes the result of a wait on the thread's semaphore, and returns true for a wake-up. Acquire
+ * and release: a waker that finds the flag still raised relies on the thread to look afresh. */
+static bool take_wake_up(Thread *thread, int result) {
+    return result == 0 && SCHEDC_SWAP(&thread->is_posted, false, ACQ_REL);
 }
 
 bool schedc_port_spin(SchedcWorker *self) {
-    Thread *thread = (Thread *)self;
-    if (thread->is_in_stint) {
-        thread->is_in_stint = false;
-        end_stint(thread);
+    SchedcStints *stints = &((Thread *)self)->stints;
+    if (schedc_stint_end(stints, self->moves)) {
+        self->is_spare = schedc_stints_are_brief(stints, read_clock(CLOCK_MONOTONIC));
     }
     schedc_relax();
     return self->polls < SCHEDC_LOAD(&pool_of(self)->spin_polls, RELAXED);
 }
 
+static bool shares_core(const Thread *thread) {
+    const Pool *pool = pool_of(&thread->worker);
+    int core = current_core(pool);
+    return SCHEDC_LOAD(&pool->spin_polls, RELAXED) == CROWDED_SPIN_POLLS ||
+           (core >= 0 && core == SCHEDC_LOAD(&thread->waker_core, RELAXED));
+}
+
 void schedc_port_sleep(SchedcWorker *self) {
+    Thread *thread = (Thread *)self;
     Pool *pool = pool_of(self);
     bool is_in_run = SCHEDC_LOAD(&pool->team.turn, RELAXED) & 1;
     if (is_in_run) {
         SCHEDC_ADD(&pool->sleeps, 1, RELAXED);
+        SCHEDC_ADD(&pool->sleepers, 1, RELAXED);
     }
-    sem_wait(&((Thread *)self)->wake_up);
-    if (is_in_run && SCHEDC_LOAD(&pool->is_paced, RELAXED)) {
-        begin_stint((Thread *)self);
+    int cancellation = defer_cancellation();
+    take_wake_up(thread, sem_wait(&thread->wake_up));
+    restore_cancellation(cancellation);
+    if (is_in_run) {
+        SCHEDC_ADD(&pool->sleepers, UINT32_MAX, RELAXED);
+    }
+    if (is_in_run && !schedc_is_caller(self) && SCHEDC_LOAD(&pool->is_paced, RELAXED)) {
+        schedc_stint_begin(&thread->stints, read_clock(CLOCK_MONOTONIC), self->moves,
+                           shares_core(thread));
     }
 }
 
 void schedc_port_wake(SchedcWorker *worker) {
-    int interrupted_errno = errno;
-    SCHEDC_STORE(&((Thread *)worker)->waker_core, current_core(), RELAXED);
-    sem_post(&((Thread *)worker)->wake_up);
-    errno = interrupted_errno;
+    Thread *thread = (Thread *)worker;
+    if (!SCHEDC_SWAP(&thread->is_posted, true, ACQ_REL)) {
+        int interrupted_errno = errno;
+        SCHEDC_STORE(&thread->waker_core, current_core(pool_of(worker)), RELAXED);
+        sem_post(&thread->wake_up);
+        errno = interrupted_errno;
+    }
 }
 
 /* sched_yield would starve a thread of lower real-time priority. */
 void schedc_port_yield(void) {
+    int cancellation = defer_cancellation();
     nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+    restore_cancellation(cancellation);
 }
 
+/* The deadline is on the wall clock. Setting that back lengthens a nap, but no run needs its end.
+ */
 static bool nap_in_full(Thread *thread, uint32_t microseconds) {
     SchedcNanoseconds end = read_clock(CLOCK_REALTIME) + (SchedcNanoseconds)microseconds * 1000;
     struct timespec until = {.tv_sec = (time_t)(end / SECOND), .tv_nsec = (long)(end % SECOND)};
-    return sem_timedwait(&thread->wake_up, &until) != 0 && errno != EINTR;
+    return !take_wake_up(thread, sem_timedwait(&thread->wake_up, &until)) && errno != EINTR;
 }
 
-/* While the caller runs alone, a helper keeps off its cache lines, and only looks in between naps.
- * It joins a run that outlasts a whole nap, so work that has grown is still shared. */
+static bool is_admitted(const SchedcWorker *worker) {
+    return worker->index < SCHEDC_LOAD(&pool_of(worker)->admitted, RELAXED);
+}
+
+/* A helper that is not admitted keeps off the others' cache lines, and only looks in between naps.
+ * It joins a run that outlasts a whole nap, so work that has grown is still shared; but a reserve
+ * stays out while other workers sleep for want of work. */
 void schedc_port_admit(SchedcWorker *self) {
     Pool *pool = pool_of(self);
     self->is_spare = false;
-    ((Thread *)self)->brief_stints = 0;
-    for (uint32_t poll = 0; poll < CROWDED_SPIN_POLLS && SCHEDC_LOAD(&pool->nap, RELAXED); poll++) {
+    ((Thread *)self)->stints = (SchedcStints){0};
+    for (uint32_t poll = 0; poll < CROWDED_SPIN_POLLS && !is_admitted(self); poll++) {
         schedc_relax();
     }
-    uint32_t idle_naps = 0;
-    for (uint32_t nap; (nap = SCHEDC_LOAD(&pool->nap, RELAXED));) {
+    for (uint32_t idle_naps = 0; !is_admitted(self);) {
         uint32_t turn = SCHEDC_LOAD(&pool->team.turn, RELAXED);
-        if (!nap_in_full((Thread *)self, nap)) {
+        if (!nap_in_full((Thread *)self, SCHEDC_LOAD(&pool->nap, RELAXED))) {
             continue;
         }
         idle_naps = SCHEDC_LOAD(&pool->team.turn, RELAXED) == turn ? idle_naps + 1 : 0;
-        if (idle_naps >= (turn & 1 ? 1 : IDLE_NAPS)) {
+        bool is_needless = self->is_reserve && SCHEDC_LOAD(&pool->sleepers, RELAXED);
+        if (turn & 1 ? idle_naps && !is_needless : idle_naps >= IDLE_NAPS) {
+            self->is_spare = self->is_reserve;
             return;
         }
     }
 }
 
-static void set_nap(Pool *pool, uint32_t microseconds) {
-    if (SCHEDC_LOAD(&pool->nap, RELAXED) == microseconds) {
+static void set_nap(Pool *pool, SchedcNanoseconds usual_run) {
+    SchedcNanoseconds nap = (SchedcNanoseconds)NAP_NANOSECONDS * pool->team.count + 2 * usual_run;
+    SCHEDC_STORE(&pool->nap, (uint32_t)((nap < SECOND ? nap : SECOND) / 1000), RELAXED);
+}
+
+/* Lets the first `count` workers into each run from now on. */
+static void admit(Pool *pool, uint32_t count) {
+    uint32_t before = SCHEDC_LOAD(&pool->admitted, RELAXED);
+    if (count == before) {
         return;
     }
-    SCHEDC_STORE(&pool->nap, microseconds, RELAXED);
-    SchedcWorker *caller = &pool->caller.worker;
-    for (SchedcWorker *helper = caller->next; !microseconds && helper != caller;
-         helper = helper->next) {
-        schedc_port_wake(helper);
+    SCHEDC_STORE(&pool->admitted, count, RELAXED);
+    pool->team.is_lone = count == 1;
+    for (SchedcWorker *helper = pool->caller.worker.next; helper->index; helper = helper->next) {
+        if (helper->index >= before && helper->index < count) {
+            schedc_port_wake(helper);
+        }
     }
+}
+
+static int32_t run_together(Pool *pool, const SchedcRequest *request) {
+    uint32_t lanes = request->schedule->lane_count;
+    admit(pool, lanes > pool->regulars ? lanes : pool->regulars);
+    return schedc_team_run(&pool->team, request);
 }
 
 static SchedcUpsets count_upsets(Pool *pool) {
@@ -220,23 +253,33 @@ static SchedcPace *pace_of(Pool *pool, const StaticSchedule *schedule) {
 
 /* Lanes cannot take in a helper halfway, so alone they are the serial loop. */
 static int32_t run_as_paced(Pool *pool, const SchedcPace *pace, const SchedcRequest *request) {
-    if (pace->alone && request->schedule->engine == SCHEDC_LANES) {
+    if (!pace->alone) {
+        return run_together(pool, request);
+    }
+    if (request->schedule->engine == SCHEDC_LANES) {
         return schedc_run(NULL, request);
     }
-    SchedcNanoseconds nap =
-        (SchedcNanoseconds)NAP_NANOSECONDS * pool->team.count + 2 * pace->together_run;
-    set_nap(pool, !pace->alone ? 0 : (uint32_t)((nap < SECOND ? nap : SECOND) / 1000));
+    if (!pool->team.is_lone || !pace->runs) {
+        set_nap(pool, pace->together_run);
+        admit(pool, 1);
+    }
     return schedc_team_run(&pool->team, request);
 }
 
 static int32_t run_in_turn(Pool *pool, const SchedcRequest *request) {
     const StaticSchedule *schedule = request->schedule;
-    if (!schedule->async && schedule->is_chain) {
+    bool has_async_ops = schedule->async != NULL;
+    if (pool->team.dismissed) {
+        return SCHEDC_ERROR_WORKERS;
+    }
+    if (!has_async_ops && schedule->is_chain) {
         return schedc_run(NULL, request);
     }
-    if (!pool->is_paced || pool->team.count == 1 || schedule->async) {
-        set_nap(pool, 0);
-        return schedc_team_run(&pool->team, request);
+    if (pool->has_async_ops != has_async_ops) {
+        SCHEDC_STORE(&pool->has_async_ops, has_async_ops, RELAXED);
+    }
+    if (has_async_ops || pool->team.count == 1 || !SCHEDC_LOAD(&pool->is_paced, RELAXED)) {
+        return run_together(pool, request);
     }
     SchedcPace *pace = pace_of(pool, schedule);
     if (!schedc_pace_wants_time(pace)) {
@@ -269,46 +312,52 @@ static int32_t run(SchedcWorkers *workers, const SchedcRequest *request) {
 
 void schedc_workers_pace(SchedcWorkers *workers, int enabled) {
     Pool *pool = schedc_port_data(workers);
-    if (workers->run) {
-        pthread_mutex_lock(&pool->turn);
-        SCHEDC_STORE(&pool->is_paced, enabled != 0, RELAXED);
-        pthread_mutex_unlock(&pool->turn);
-    }
+    SCHEDC_STORE(&pool->is_paced, enabled != 0, RELAXED);
 }
 
-static long count_cores(void) {
+static uint32_t count_cores(void) {
 #ifdef CPU_COUNT
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        return CPU_COUNT(&allowed);
+        return (uint32_t)CPU_COUNT(&allowed);
     }
 #endif
-    return sysconf(_SC_NPROCESSORS_ONLN);
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (uint32_t)online : 1;
 }
 
-static void enlist(Pool *pool, Thread *thread) {
+/* False when the workers are stopped, or the system has no semaphore to spare. */
+static bool enlist(Pool *pool, Thread *thread) {
     memset(thread, 0, sizeof *thread);
-    sem_init(&thread->wake_up, 0, 0);
     pthread_mutex_lock(&pool->turn);
-    schedc_team_enlist(&pool->team, &thread->worker);
-    if ((long)pool->team.count > pool->core_count) {
+    bool is_enlisted = !pool->team.dismissed && sem_init(&thread->wake_up, 0, 0) == 0;
+    if (is_enlisted) {
+        if (pool->team.count == pool->regulars) {
+            pool->team.last_regular = pool->caller.worker.next;
+        }
+        schedc_team_enlist(&pool->team, &thread->worker);
+        set_nap(pool, 0);
+    }
+    if (pool->team.count > pool->core_count) {
         SCHEDC_STORE(&pool->spin_polls, CROWDED_SPIN_POLLS, RELAXED);
     }
     pthread_mutex_unlock(&pool->turn);
+    return is_enlisted;
 }
 
 static void serve(Thread *thread) {
     const Employment here = {pool_of(&thread->worker), employment};
+    int cancellation = defer_cancellation();
     employment = &here;
     schedc_team_serve(&thread->worker);
     employment = here.outer;
     sem_destroy(&thread->wake_up);
+    restore_cancellation(cancellation);
 }
 
 void schedc_worker_main(SchedcWorkers *workers) {
     Thread thread;
-    if (workers->run) {
-        enlist(schedc_port_data(workers), &thread);
+    if (workers->run && enlist(schedc_port_data(workers), &thread)) {
         serve(&thread);
     }
 }
@@ -317,12 +366,15 @@ static void *helper_main(void *argument) {
     Pool *pool = argument;
     Thread thread;
     pthread_t next;
-    enlist(pool, &thread);
-    bool has_next = --pool->unstarted > 0 && pthread_create(&next, NULL, helper_main, pool) == 0;
+    bool is_enlisted = enlist(pool, &thread);
+    bool has_next =
+        is_enlisted && --pool->unstarted > 0 && pthread_create(&next, NULL, helper_main, pool) == 0;
     if (!has_next) {
-        sem_post(&pool->started);
+        sem_post(&pool->caller.wake_up);
     }
-    serve(&thread);
+    if (is_enlisted) {
+        serve(&thread);
+    }
     if (has_next) {
         pthread_join(next, NULL);
     }
@@ -330,26 +382,27 @@ static void *helper_main(void *argument) {
 }
 
 static bool start_helpers(Pool *pool, uint32_t count) {
+    int cancellation = defer_cancellation();
     pool->unstarted = count;
-    if (count > 0 && pthread_create(&pool->first_helper, NULL, helper_main, pool) == 0) {
-        pool->helper_count = count;
-        while (sem_wait(&pool->started) != 0) {
-            /* A signal interrupted the wait. */
-        }
+    pool->has_helpers = count && pthread_create(&pool->first_helper, NULL, helper_main, pool) == 0;
+    while (pool->has_helpers && sem_wait(&pool->caller.wake_up) != 0) {
+        /* A signal interrupted the wait. */
     }
+    restore_cancellation(cancellation);
     return pool->unstarted == 0;
 }
 
 int32_t schedc_workers_start(SchedcWorkers *workers, uint32_t count) {
     Pool *pool = schedc_port_data(workers);
     memset(workers, 0, sizeof *workers);
-    if (count == 0 || count > INT32_MAX || sem_init(&pool->started, 0, 0) != 0 ||
-        sem_init(&pool->caller.wake_up, 0, 0) != 0 || pthread_mutex_init(&pool->turn, NULL) != 0) {
+    if (count == 0 || count > INT32_MAX || sem_init(&pool->caller.wake_up, 0, 0) != 0) {
         return SCHEDC_ERROR_WORKERS;
     }
     schedc_team_init(&pool->team, &pool->caller.worker);
+    pool->turn = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     pool->spin_polls = SPIN_POLLS;
     pool->core_count = count_cores();
+    pool->admitted = pool->regulars = REGULARS_FOR_A_CORE * pool->core_count;
     pool->is_paced = true;
     workers->run = run;
     if (!start_helpers(pool, count - 1)) {
@@ -359,25 +412,27 @@ int32_t schedc_workers_start(SchedcWorkers *workers, uint32_t count) {
     return SCHEDC_OK;
 }
 
+/* `workers->run` stays, so that other threads can read it without the turn. */
 void schedc_workers_stop(SchedcWorkers *workers) {
     Pool *pool = schedc_port_data(workers);
     if (!workers->run) {
         return;
     }
+    int cancellation = defer_cancellation();
     pthread_mutex_lock(&pool->turn);
-    set_nap(pool, 0);
-    schedc_team_dismiss(&pool->team);
-    workers->run = NULL;
-    pthread_mutex_unlock(&pool->turn);
-    if (pool->helper_count) {
-        pthread_join(pool->first_helper, NULL);
+    if (!pool->team.dismissed) {
+        admit(pool, UINT32_MAX);
+        schedc_team_dismiss(&pool->team);
+        if (pool->has_helpers) {
+            pthread_join(pool->first_helper, NULL);
+        }
+        sem_destroy(&pool->caller.wake_up);
     }
-    pthread_mutex_destroy(&pool->turn);
-    sem_destroy(&pool->caller.wake_up);
-    sem_destroy(&pool->started);
+    pthread_mutex_unlock(&pool->turn);
+    restore_cancellation(cancellation);
 }
 
 uint32_t schedc_workers_count(SchedcWorkers *workers) {
-    Pool *pool = schedc_port_data(workers);
-    return workers->run ? SCHEDC_LOAD(&pool->team.count, ACQUIRE) : 0;
+    const SchedcTeam *team = &((Pool *)schedc_port_data(workers))->team;
+    return SCHEDC_LOAD(&team->dismissed, RELAXED) ? 0 : SCHEDC_LOAD(&team->count, ACQUIRE);
 }

@@ -29,6 +29,12 @@ enum {
     MOST_DEFEATS = 3, /* lost trials are followed by 8, 32 and 128 times their loss alone */
     LONGEST_HOLD = 2000 * MILLISECOND,
     PROBE_SHARE = 200, /* a lost run alone is followed by this many times its loss together */
+
+    /* A helper that must share a core gives up its lanes after this many stints in a row, each far
+     * shorter than the switch to it, and each close behind the last. */
+    BRIEF_STINTS = 4,
+    BRIEF_STINT = 15 * MICROSECOND,
+    STINT_INTERVAL = 500 * MICROSECOND,
 };
 
 static SchedcNanoseconds least(SchedcNanoseconds left, SchedcNanoseconds right) {
@@ -128,4 +134,15 @@ void schedc_pace_close(SchedcPace *pace, SchedcUpsets upsets) {
     pace->runs = 0;
     pace->spent = 0;
     pace->upsets = upsets;
+}
+
+void schedc_stint_begin(SchedcStints *stints, SchedcNanoseconds now, uint32_t moves,
+                        bool shares_core) {
+    bool follows_closely = shares_core && now - stints->woken_at <= STINT_INTERVAL;
+    *stints = (SchedcStints){now, moves, follows_closely ? stints->brief : 0, true};
+}
+
+bool schedc_stints_are_brief(SchedcStints *stints, SchedcNanoseconds now) {
+    stints->brief = now - stints->woken_at < BRIEF_STINT ? stints->brief + 1 : 0;
+    return stints->brief >= BRIEF_STINTS;
 }

@@ -44,4 +44,25 @@ bool schedc_pace_add(SchedcPace *pace, SchedcNanoseconds elapsed);
 /* Sets `alone` for the runs that follow. */
 void schedc_pace_close(SchedcPace *pace, SchedcUpsets upsets);
 
+/* A stint is what a helper does in its lanes between a wake-up and its next wait. Start zeroed. */
+typedef struct {
+    SchedcNanoseconds woken_at;
+    uint32_t moves; /* the helper's count of them, at that time */
+    uint32_t brief; /* stints in a row */
+    bool is_open;
+} SchedcStints;
+
+void schedc_stint_begin(SchedcStints *stints, SchedcNanoseconds now, uint32_t moves,
+                        bool shares_core);
+
+/* Call it at each wait. True when that ends a stint; waking to find nothing to do is none. */
+static inline bool schedc_stint_end(SchedcStints *stints, uint32_t moves) {
+    bool was_open = stints->is_open;
+    stints->is_open = false;
+    return was_open && moves != stints->moves;
+}
+
+/* Counts the stint that has just ended. True when the caller would do better with the lanes. */
+bool schedc_stints_are_brief(SchedcStints *stints, SchedcNanoseconds now);
+
 #endif

@@ -3,6 +3,7 @@
 import pytest
 
 from support.programs import generate, op, run_main
+from support.shapes import skips
 from support.tools import ROOT, SANITIZE
 
 pytestmark = pytest.mark.threads
@@ -223,6 +224,119 @@ def test_hundreds_of_spare_workers_do_not_wake_each_other():
             for (int run = 0; run < 10; run++) EXPECT(pair_run(&workers, NULL) == 0);
             EXPECT(getrusage(RUSAGE_SELF, &usage) == 0 && usage.ru_nvcsw < 200 * 10 * 5);
             schedc_workers_stop(&workers);
+        }""", generate(PAIR, "--mode", "lanes"))
+
+
+def test_a_helper_can_join_a_lone_run_at_any_step():
+    graph = skips(24)
+    for index, row in enumerate(graph["ops"]):
+        inputs = [int(name[1:]) for name in row["reads"]]
+        row.update(fn="step", args=[index, *(inputs + [-1, -1])[:2]])
+    run_main("""
+        static int runs[24], run, slow = -1;
+        int32_t step(int32_t op, int32_t left, int32_t right) {
+            if (op == slow) usleep(2500);
+            EXPECT((left < 0 || runs[left] == run) && (right < 0 || runs[right] == run));
+            return ++runs[op] != run;
+        }
+        int main(void) {
+            SchedcWorkers workers;
+            EXPECT(schedc_workers_start(&workers, 3) == 0);
+            for (run = 1; run <= 48 * 500; run++) {
+                slow = run % 500 ? -1 : run / 500 % 24;
+                EXPECT(shape_run(&workers, NULL) == 0);
+                for (int op = 0; op < 24; op++) EXPECT(runs[op] == run);
+            }
+            schedc_workers_stop(&workers);
+        }""", generate(graph, "--effort", "fast"))
+
+
+ONE_CORE = """
+#include <sched.h>
+#include <sys/resource.h>
+static void keep_to_one_core(void) {
+    cpu_set_t core;
+    CPU_ZERO(&core);
+    CPU_SET((size_t)sched_getcpu(), &core);
+    EXPECT(sched_setaffinity(0, sizeof core, &core) == 0);
+}
+"""
+
+
+def test_reserves_stay_asleep_while_the_regulars_suffice():
+    run_main(MEET + ONE_CORE + """int main(void) {
+        struct rusage before, after;
+        is_quick = 1;
+        keep_to_one_core();
+        EXPECT(schedc_workers_start(&workers, 300) == 0);
+        schedc_workers_pace(&workers, 0);
+        getrusage(RUSAGE_SELF, &before);
+        for (int run = 0; run < 50; run++) EXPECT(pair_run(&workers, NULL) == 0 && !usleep(100));
+        getrusage(RUSAGE_SELF, &after);
+        EXPECT(after.ru_nvcsw - before.ru_nvcsw < 50 * 300 / 2);
+        schedc_workers_stop(&workers);
+    }""", generate(PAIR))
+
+
+def test_reserves_join_when_every_regular_is_blocked():
+    graph = {"workers": 20, "ops": [op(f"op{i}", fn="gather") for i in range(20)]}
+    ordered = {"name": "ordered", "ops": [*graph["ops"][1:], op("op0", fn="gather", priority=1)]}
+    run_main(ONE_CORE + """
+        static int arrivals;
+        int32_t gather(void) {
+            int goal = __atomic_fetch_add(&arrivals, 1, __ATOMIC_SEQ_CST) / 20 * 20 + 20;
+            while (__atomic_load_n(&arrivals, __ATOMIC_SEQ_CST) < goal) usleep(1000);
+            return 0;
+        }
+        int main(void) {
+            SchedcWorkers workers;
+            keep_to_one_core();
+            EXPECT(schedc_workers_start(&workers, 24) == 0);
+            schedc_workers_pace(&workers, 0);
+            for (int run = 0; run < 3; run++) {
+                EXPECT(!dataflow_run(&workers, NULL) && !levels_run(&workers, NULL));
+                EXPECT(!lanes_run(&workers, NULL) && !ordered_run(&workers, NULL));
+            }
+            schedc_workers_stop(&workers);
+        }""", *in_each_mode(graph), generate(ordered))
+
+
+def test_a_task_or_a_run_that_races_with_the_stop_returns():
+    run_main(MEET + """
+        static void *task(void *unused) { schedc_worker_main(&workers); return unused; }
+        static void *drive(void *unused) {
+            int32_t result;
+            while ((result = pair_run(&workers, NULL)) == 0) usleep(1);
+            EXPECT(result == SCHEDC_ERROR_WORKERS);
+            return unused;
+        }
+        int main(void) {
+            is_quick = 1;
+            for (unsigned trial = 0; trial < 100; trial++) {
+                pthread_t late, driver;
+                EXPECT(schedc_workers_start(&workers, 2) == 0);
+                EXPECT(!pthread_create(&driver, NULL, drive, NULL));
+                EXPECT(!pthread_create(&late, NULL, task, NULL));
+                if (trial % 2) usleep(trial);
+                schedc_workers_stop(&workers);
+                EXPECT(!pthread_join(late, NULL) && !pthread_join(driver, NULL));
+            }
+        }""", generate(PAIR, "--mode", "lanes"))
+
+
+def test_a_cancelled_task_serves_until_the_stop_and_a_kernel_may_set_the_pace():
+    run_main("""
+        static SchedcWorkers workers;
+        int32_t meet(void) { schedc_workers_pace(&workers, 0); return 0; }
+        static void *task(void *unused) { schedc_worker_main(&workers); return unused; }
+        int main(void) {
+            pthread_t thread;
+            EXPECT(schedc_workers_start(&workers, 1) == 0);
+            EXPECT(!pthread_create(&thread, NULL, task, NULL));
+            while (schedc_workers_count(&workers) < 2) usleep(100);
+            EXPECT(!pthread_cancel(thread) && !usleep(20000) && pair_run(&workers, NULL) == 0);
+            schedc_workers_stop(&workers);
+            return pthread_join(thread, NULL);
         }""", generate(PAIR, "--mode", "lanes"))
 
 
