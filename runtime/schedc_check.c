@@ -84,7 +84,7 @@ static uint64_t checksum_read(const Inspection *inspection, const SchedcTouch *r
 static size_t writable_size(const Inspection *inspection, uint32_t base) {
     const StaticSchedule *schedule = inspection->state->schedule;
     if (base < schedule->pool_count) {
-        return inspection->check->pool_sizes[base] + inspection->check->pool_guard;
+        return inspection->check->pools[base].size + inspection->check->pool_guard;
     }
     const SchedcBuffer *buffer = &schedule->buffers[base - schedule->pool_count];
     return buffer->written ? buffer->size : 0;

@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     const SchedcTouch *const *touches; /* by step, written ones first; NULL for none */
-    const size_t *pool_sizes;
+    const SchedcPool *pools;
     size_t pool_guard; /* spare bytes after each pool */
     size_t staging_at; /* from the RuntimeState */
     size_t align;      /* the most that any operand needs */

@@ -28,6 +28,10 @@
         __VA_ARGS__, SCHEDC_END                                                                    \
     }
 
+/* A pool that the program supplies. One of no bytes need not be, so any address does for it. */
+#define SCHEDC_SUPPLIED_POOL(control, size, align)                                                 \
+    { (size) ? NULL : &(control), 0, (size), (align) }
+
 #define SCHEDC_RANK(step_id, rank_id) [rank_id].step = (step_id), [step_id].rank = (rank_id)
 #define SCHEDC_WAIT_ON(lane) (lane)
 
@@ -38,6 +42,30 @@
 #define SCHEDC_ARG(field) (schedc_args->field)
 #define SCHEDC_NOTHING ((void)schedc_state, (void)schedc_op, 0)
 #define SCHEDC_TOKEN ((void *)schedc_token(schedc_state, schedc_op))
+
+/* The functions that the header declares, for the schedule with this prefix. */
+#define SCHEDC_DEFINE_FUNCTIONS(name)                                                              \
+    int32_t name##_run_instance(name##_instance *instance, SchedcWorkers *workers,                 \
+                                const name##_io *io) {                                             \
+        return schedc_run_instance(&name##_static_memory, instance, workers, io);                  \
+    }                                                                                              \
+    int32_t name##_run(SchedcWorkers *workers, const name##_io *io) {                              \
+        return name##_run_instance(NULL, workers, io);                                             \
+    }                                                                                              \
+    const SchedcFailure *name##_failure(name##_instance *instance) {                               \
+        return &schedc_state_of(&name##_static_memory, instance)->failure;                         \
+    }                                                                                              \
+    void name##_reset(name##_instance *instance) {                                                 \
+        schedc_reset(&name##_static_memory, instance);                                             \
+    }                                                                                              \
+    void *name##_address(name##_instance *instance, uint32_t pool, size_t offset) {                \
+        return schedc_pool_address(&name##_static_memory, instance, pool, offset);                 \
+    }
+
+#define SCHEDC_DEFINE_SET_POOL(name)                                                               \
+    int32_t name##_set_pool(name##_instance *instance, uint32_t pool, void *bytes, size_t size) {  \
+        return schedc_set_pool(&name##_static_memory, instance, pool, bytes, size);                \
+    }
 
 #ifdef SCHEDC_TRACE
 #include "schedc_trace.h"

@@ -21,51 +21,61 @@ const SchedcBuffer *schedc_overlap_among_few(RuntimeState *state) {
     return NULL;
 }
 
-static int32_t refuse(RuntimeState *state, const SchedcBuffer *buffer, int32_t code) {
-    state->failure.buffer = buffer->name;
-    return code;
-}
-
 /* Overlaps are sought only when an address differs from the last accepted run's. */
-static int32_t bind_buffers(RuntimeState *state, const void *const *io, uintptr_t *bases) {
+static int32_t bind_buffers(RuntimeState *state, const void *const *io, uintptr_t *base) {
     const StaticSchedule *schedule = state->schedule;
-    for (uint32_t i = 0; i < schedule->buffer_count; i++) {
-        const SchedcBuffer *buffer = &schedule->buffers[i];
-        uintptr_t address = io ? (uintptr_t)io[i] : 0;
+    const SchedcBuffer *buffer = schedule->buffers;
+    int32_t refusal = SCHEDC_ERROR_OVERLAP;
+    uint32_t left = schedule->buffer_count;
+    for (; left; left--, buffer++, base++) {
+        uintptr_t address = io ? (uintptr_t)*io++ : 0;
         if (!address || address & (buffer->align - 1)) {
-            return refuse(state, buffer, address ? SCHEDC_ERROR_MISALIGNED : SCHEDC_ERROR_NULL);
+            refusal = address ? SCHEDC_ERROR_MISALIGNED : SCHEDC_ERROR_NULL;
+            break;
         }
-        if (bases[i] != address) {
-            bases[i] = address;
+        if (*base != address) {
             state->accepted = false;
         }
+        *base = address;
     }
-    if (!state->accepted) {
-        const SchedcBuffer *overlapping = schedule->find_overlap(state);
-        if (overlapping) {
-            return refuse(state, overlapping, SCHEDC_ERROR_OVERLAP);
-        }
-        state->accepted = true;
+    if (left || (!state->accepted && (buffer = schedule->find_overlap(state)))) {
+        state->failure.buffer = buffer->name;
+        return refusal;
     }
+    state->accepted = true;
     return SCHEDC_OK;
 }
 
+/* `held` is the instance's base for the pool, which is 0 until the program supplies one. */
+static inline __attribute__((always_inline)) uintptr_t
+base_of(const SchedcPool *pool, void *instance, const uintptr_t *held) {
+    if (!pool->bytes) {
+        return *held;
+    }
+    return instance ? (uintptr_t)instance + pool->at : (uintptr_t)pool->bytes;
+}
+
 int32_t schedc_bind(const SchedcRequest *request) {
+    const SchedcMemory *memory = request->memory;
+    if (memory->first_use) {
+        memory->first_use(request);
+    }
     RuntimeState *state = request->state;
-    uintptr_t *bases = schedc_bases(state);
     state->schedule = request->schedule;
     state->team = NULL;
     state->stop = NULL;
     state->failure.op = state->failure.buffer = NULL;
     state->failure.step = 0;
     state->failure.status = 0;
-    for (uint32_t pool = 0; pool < request->schedule->pool_count; pool++) {
-        if (!request->pools[pool]) {
+    uintptr_t *base = schedc_bases(state);
+    const SchedcPool *pool = memory->pools;
+    for (uint32_t left = state->schedule->pool_count; left; left--, base++, pool++) {
+        *base = base_of(pool, request->instance, base);
+        if (!*base) {
             return SCHEDC_ERROR_NULL;
         }
-        *bases++ = (uintptr_t)request->pools[pool];
     }
-    return bind_buffers(state, request->io, bases);
+    return bind_buffers(state, request->io, base);
 }
 
 static __attribute__((noinline, cold)) int32_t report(RuntimeState *state, const OpMetadata *op,
@@ -81,19 +91,19 @@ int32_t schedc_conclude(RuntimeState *state) {
 }
 
 static int32_t run_serially(RuntimeState *state) {
-    const StaticSchedule *schedule = state->schedule;
-    if (schedule->run_serially) {
-        return schedule->run_serially(state);
+    if (state->schedule->run_serially) {
+        return state->schedule->run_serially(state);
     }
-    const OpMetadata *end = schedule->ops + schedule->step_count;
-    for (uint32_t round = 0; round < schedule->rounds; round++) {
-        for (const OpMetadata *op = schedule->ops; op != end; op++) {
+    uint32_t rounds = state->schedule->rounds;
+    do {
+        const OpMetadata *op = state->schedule->ops;
+        for (uint32_t left = state->schedule->step_count; left; left--, op++) {
             int32_t status = op->call(state, op);
             if (status) {
                 return report(state, op, status);
             }
         }
-    }
+    } while (--rounds);
     return SCHEDC_OK;
 }
 
@@ -109,26 +119,63 @@ void schedc_copy(void *to, const void *from, size_t size) {
     memmove(to, from, size);
 }
 
-void schedc_zero(void *bytes, size_t size) {
-    memset(bytes, 0, size);
+static uintptr_t pool_base(const SchedcMemory *memory, void *instance, uint32_t pool) {
+    return base_of(&memory->pools[pool], instance,
+                   schedc_bases(schedc_state_of(memory, instance)) + pool);
 }
 
-void schedc_zero_extents(const SchedcExtent *extents, size_t count, uint32_t pool, void *memory) {
-    for (size_t i = 0; memory && i < count; i++) {
-        if (extents[i].place.base == pool) {
-            memset((unsigned char *)memory + extents[i].place.offset, 0, extents[i].size);
+static void zero_states(const SchedcMemory *memory, void *instance, uint32_t pool) {
+    uintptr_t base = pool_base(memory, instance, pool);
+    for (uint32_t i = 0; base && i < memory->state_count; i++) {
+        const SchedcExtent *extent = &memory->states[i];
+        if (extent->place.base == pool) {
+            memset((void *)(base + extent->place.offset), 0, extent->size);
         }
     }
 }
 
-int32_t schedc_check_pool(const void *memory, size_t size, size_t least_size, size_t align) {
-    if (!memory) {
-        return SCHEDC_ERROR_NULL;
+/* The pools' bases are kept, since those of supplied pools are held nowhere else. */
+void schedc_reset(const SchedcMemory *memory, void *instance) {
+    RuntimeState *state = schedc_state_of(memory, instance);
+    uintptr_t *rest = schedc_bases(state) + memory->schedule->pool_count;
+    memset(rest, 0, memory->control_size - ((uintptr_t)rest - (uintptr_t)state));
+    *state = (RuntimeState){.is_reset = true};
+    for (uint32_t pool = 0; pool < memory->schedule->pool_count; pool++) {
+        zero_states(memory, instance, pool);
     }
-    if ((uintptr_t)memory & (align - 1)) {
-        return SCHEDC_ERROR_MISALIGNED;
+}
+
+void schedc_first_use(const SchedcRequest *request) {
+    if (!request->instance && !request->memory->state->is_reset) {
+        schedc_reset(request->memory, NULL);
     }
-    return size < least_size ? SCHEDC_ERROR_POOL : SCHEDC_OK;
+}
+
+void *schedc_pool_address(const SchedcMemory *memory, void *instance, uint32_t pool,
+                          size_t offset) {
+    if (memory->first_use) {
+        memory->first_use(&(SchedcRequest){.memory = memory, .instance = instance});
+    }
+    bool is_known = pool < memory->schedule->pool_count;
+    uintptr_t base = is_known ? pool_base(memory, instance, pool) : 0;
+    return base ? (void *)(base + offset) : NULL;
+}
+
+int32_t schedc_set_pool(const SchedcMemory *memory, void *instance, uint32_t pool, void *bytes,
+                        size_t size) {
+    RuntimeState *state = schedc_state_of(memory, instance);
+    if (pool >= memory->schedule->pool_count) {
+        return SCHEDC_ERROR_POOL;
+    }
+    if (!bytes || (uintptr_t)bytes & (memory->pools[pool].align - 1)) {
+        return bytes ? SCHEDC_ERROR_MISALIGNED : SCHEDC_ERROR_NULL;
+    }
+    if (size < memory->pools[pool].size) {
+        return SCHEDC_ERROR_POOL;
+    }
+    schedc_bases(state)[pool] = (uintptr_t)bytes;
+    zero_states(memory, instance, pool);
+    return SCHEDC_OK;
 }
 
 const char *schedc_error_text(int32_t code) {

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 /* Generated files stop the build unless they were written for this format. */
-#define SCHEDC_FORMAT 1
+#define SCHEDC_FORMAT 2
 
 typedef struct OpMetadata OpMetadata;
 typedef struct RuntimeState RuntimeState;
@@ -132,21 +132,40 @@ struct SchedcToken {
     uint32_t phase;
 };
 
-/* Zero before an instance's first run. */
+/* The start of an instance, and zero before its first run. */
 struct RuntimeState {
     const StaticSchedule *schedule;
+    uint32_t lap;            /* lanes: what their progress is counted from */
+    uint8_t accepted;        /* the bases hold caller's buffers that passed their checks */
+    uint8_t is_reset;        /* its state buffers are known to have been zeroed */
+    const void *inspection;  /* SCHEDC_CHECK: of the running step */
     SchedcTeam *team;        /* NULL in a serial run */
     const SchedcFault *stop; /* once set, no kernel starts */
-    uint32_t lap;            /* lanes: what their progress is counted from */
-    uint32_t accepted;       /* the bases hold caller's buffers that passed their checks */
     SchedcFailure failure;
-    const void *inspection; /* SCHEDC_CHECK: of the running step */
 };
+
+typedef struct {
+    void *bytes; /* the static instance's; NULL when the program supplies the pool */
+    size_t at;   /* in any other instance */
+    size_t size, align;
+} SchedcPool;
+
+/* Where a schedule's instances keep what a run changes. */
+typedef struct {
+    const StaticSchedule *schedule;
+    RuntimeState *state; /* the static instance's */
+    size_t control_size; /* of all but the pools */
+    const SchedcPool *pools;
+    const SchedcExtent *states; /* the state buffers */
+    uint32_t state_count;
+    void (*first_use)(const SchedcRequest *request); /* schedc_first_use, or NULL if not needed */
+} SchedcMemory;
 
 struct SchedcRequest {
     const StaticSchedule *schedule;
     RuntimeState *state;
-    void *const *pools;
+    const SchedcMemory *memory;
+    void *instance; /* NULL for the static one */
     const void *io; /* a pointer for each of the schedule's buffers */
 };
 
@@ -159,13 +178,27 @@ const SchedcBuffer *schedc_overlap_among_many(RuntimeState *state);
 
 /* Generated code includes no C library header, whose names could be those of kernels. */
 void schedc_copy(void *to, const void *from, size_t size);
-void schedc_zero(void *bytes, size_t size);
 
-/* Zeroes those extents that lie in `pool`, unless its `memory` is NULL. */
-void schedc_zero_extents(const SchedcExtent *extents, size_t count, uint32_t pool, void *memory);
+/* What the generated functions call. A NULL instance is the static one. */
+void schedc_reset(const SchedcMemory *memory, void *instance);
+void *schedc_pool_address(const SchedcMemory *memory, void *instance, uint32_t pool, size_t offset);
+int32_t schedc_set_pool(const SchedcMemory *memory, void *instance, uint32_t pool, void *bytes,
+                        size_t size);
 
-/* Returns 0, or why `memory` cannot hold a pool. */
-int32_t schedc_check_pool(const void *memory, size_t size, size_t least_size, size_t align);
+/* Zeroes the static instance's state, once. Start-up code does so only in sections that it knows.
+ */
+void schedc_first_use(const SchedcRequest *request);
+
+static inline RuntimeState *schedc_state_of(const SchedcMemory *memory, void *instance) {
+    return instance ? (RuntimeState *)instance : memory->state;
+}
+
+static inline int32_t schedc_run_instance(const SchedcMemory *memory, void *instance,
+                                          SchedcWorkers *workers, const void *io) {
+    const SchedcRequest request = {memory->schedule, schedc_state_of(memory, instance), memory,
+                                   instance, io};
+    return schedc_run(workers, &request);
+}
 
 static inline uintptr_t *schedc_bases(RuntimeState *state) {
     return (uintptr_t *)(void *)(state + 1);

@@ -56,6 +56,7 @@ static void print_source(Tables *tables, Calls *calls, FILE *out) {
         emit_nest_kernels(out, tables->graph);
     }
     print_calls(tables, calls, out);
+    print_static_instance(tables, out);
     print_places(tables, out);
     print_step_ids(tables, out);
     print_schedule(tables, calls, out);

@@ -4,11 +4,11 @@
 
 #include "schedc_tables.h"
 
-#if SCHEDC_FORMAT != 1
+#if SCHEDC_FORMAT != 2
 #error "audio was generated for another version of the schedc runtime"
 #endif
 
-#define AUDIO_LAYOUT 0x9ebe26bf
+#define AUDIO_LAYOUT 0x63f74cb7
 
 #ifdef __cplusplus
 extern "C" {
@@ -42,9 +42,6 @@ typedef struct {
     SCHEDC_GAP(after_words)
 #ifdef SCHEDC_CHECK
     SCHEDC_ALIGNED(8) unsigned char staging[2696];
-#endif
-#ifdef AUDIO_EXTERNAL_POOLS
-    void *pools[AUDIO_POOLS];
 #endif
 } audio_control;
 

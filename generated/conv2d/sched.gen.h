@@ -4,11 +4,11 @@
 
 #include "schedc_tables.h"
 
-#if SCHEDC_FORMAT != 1
+#if SCHEDC_FORMAT != 2
 #error "conv2d was generated for another version of the schedc runtime"
 #endif
 
-#define CONV2D_LAYOUT 0x632923bd
+#define CONV2D_LAYOUT 0x28342008
 
 #ifdef __cplusplus
 extern "C" {
@@ -42,9 +42,6 @@ typedef struct {
     SCHEDC_GAP(after_words)
 #ifdef SCHEDC_CHECK
     SCHEDC_ALIGNED(8) unsigned char staging[12144];
-#endif
-#ifdef CONV2D_EXTERNAL_POOLS
-    void *pools[CONV2D_POOLS];
 #endif
 } conv2d_control;
 

@@ -4,11 +4,11 @@
 
 #include "schedc_tables.h"
 
-#if SCHEDC_FORMAT != 1
+#if SCHEDC_FORMAT != 2
 #error "demo was generated for another version of the schedc runtime"
 #endif
 
-#define DEMO_LAYOUT 0x7f1c4532
+#define DEMO_LAYOUT 0x62441c71
 
 #ifdef __cplusplus
 extern "C" {
@@ -41,9 +41,6 @@ typedef struct {
     SCHEDC_GAP(after_words)
 #ifdef SCHEDC_CHECK
     SCHEDC_ALIGNED(8) unsigned char staging[656];
-#endif
-#ifdef DEMO_EXTERNAL_POOLS
-    void *pools[DEMO_POOLS];
 #endif
 } demo_control;
 

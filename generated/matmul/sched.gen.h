@@ -4,11 +4,11 @@
 
 #include "schedc_tables.h"
 
-#if SCHEDC_FORMAT != 1
+#if SCHEDC_FORMAT != 2
 #error "matmul was generated for another version of the schedc runtime"
 #endif
 
-#define MATMUL_LAYOUT 0xc321ebb2
+#define MATMUL_LAYOUT 0xd7140421
 
 #ifdef __cplusplus
 extern "C" {
@@ -42,9 +42,6 @@ typedef struct {
     SCHEDC_GAP(after_words)
 #ifdef SCHEDC_CHECK
     SCHEDC_ALIGNED(8) unsigned char staging[2480];
-#endif
-#ifdef MATMUL_EXTERNAL_POOLS
-    void *pools[MATMUL_POOLS];
 #endif
 } matmul_control;
 

@@ -4,11 +4,11 @@
 
 #include "schedc_tables.h"
 
-#if SCHEDC_FORMAT != 1
+#if SCHEDC_FORMAT != 2
 #error "graph was generated for another version of the schedc runtime"
 #endif
 
-#define GRAPH_LAYOUT 0x402684c9
+#define GRAPH_LAYOUT 0x84608f64
 
 #ifdef __cplusplus
 extern "C" {
@@ -56,9 +56,6 @@ typedef struct {
     SCHEDC_GAP(after_words)
 #ifdef SCHEDC_CHECK
     SCHEDC_ALIGNED(8) unsigned char staging[1160];
-#endif
-#ifdef GRAPH_EXTERNAL_POOLS
-    void *pools[GRAPH_POOLS];
 #endif
 } graph_control;
 

@@ -4,7 +4,7 @@
 
 #include "schedc_tables.h"
 
-#if SCHEDC_FORMAT != 1
+#if SCHEDC_FORMAT != 2
 #error "pulses was generated for another version of the schedc runtime"
 #endif
 

@@ -184,7 +184,7 @@ def test_a_mismatched_header_or_runtime_stops_the_build():
     Path("counter.gen.h").write_text(header)
     assert "not generated together" in compile_only(source, status=1).stderr
     generate(COUNTER)
-    Path("counter.gen.h").write_text(header.replace("SCHEDC_FORMAT != 1", "SCHEDC_FORMAT != 0"))
+    Path("counter.gen.h").write_text(header.replace("SCHEDC_FORMAT != 2", "SCHEDC_FORMAT != 1"))
     assert "another version" in compile_only(source, status=1).stderr
 
 
@@ -312,6 +312,22 @@ def test_the_program_can_supply_pools():
             counter_reset(NULL);
             EXPECT(counter_run(NULL, &io) == 0 && sum == 5);
         }""", generate(COUNTER), flags=["-DCOUNTER_EXTERNAL_POOLS"])
+
+
+def test_an_empty_pool_need_not_be_supplied_and_supplied_state_is_left_as_filled():
+    pools = [{"name": "fast", "section": "tcm"}, {"name": "empty"}]
+    run_main(ADD + """
+        int main(void) {
+            static _Alignas(COUNTER_FAST_ALIGN) int total;
+            static counter_instance other;
+            int step = 5, sum;
+            const counter_io io = {.step = &step, .bias = &step, .sum = &sum};
+            for (int i = 0; i < 2; i++) {
+                EXPECT(counter_set_pool(i ? &other : NULL, counter_pool_fast, &total, 4) == 0);
+                total += 10;
+                EXPECT(counter_run_instance(i ? &other : NULL, NULL, &io) == 0 && sum == 15);
+            }
+        }""", generate(COUNTER | {"pools": pools}), flags=["-DCOUNTER_EXTERNAL_POOLS"])
 
 
 def test_a_serial_program_links_no_port_and_no_engine():

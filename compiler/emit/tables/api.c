@@ -1,4 +1,4 @@
-/* Prints the static instance, and the functions that a program calls. */
+/* Prints the static instance, and what the runtime needs to give a program its functions. */
 #include <inttypes.h>
 
 #include "emit/tables/print.h"
@@ -20,8 +20,7 @@ static bool has_state_in_section(const Tables *tables) {
     return false;
 }
 
-static void print_static_instance(const Tables *tables, FILE *out) {
-    tables_print(tables, out, "\nstatic $_control $_static_control;\n#ifndef @_EXTERNAL_POOLS\n");
+static void print_own_pools(const Tables *tables, FILE *out) {
     for (PoolId pool = 0; pool < tables->graph->pools.count; pool++) {
         const Base *base = &tables->bases.items[pool];
         fprintf(out, "static SCHEDC_POOL(%s, %s_SIZE, %s_ALIGN)", base->memory, base->macro,
@@ -33,37 +32,31 @@ static void print_static_instance(const Tables *tables, FILE *out) {
         }
         fputs(";\n", out);
     }
-    tables_print(tables, out,
-                 "#endif\n"
-                 "\nstatic $_control *$_control_of($_instance *instance) {\n"
-                 "    return instance ? &instance->control : &$_static_control;\n"
-                 "}\n");
-}
-
-/* A pool of no bytes need not be supplied. */
-static void print_pool_of(const Tables *tables, FILE *out) {
-    tables_print(tables, out,
-                 "\nstatic void *$_pool_of($_instance *instance, uint32_t pool) {\n"
-                 "#ifdef @_EXTERNAL_POOLS\n");
-    for (PoolId pool = 0; pool < tables->graph->pools.count; pool++) {
-        if (tables->plan->pools[pool].size == 0) {
-            tables_print(tables, out,
-                         "    if (pool == %s) {\n        return $_control_of(instance);\n    }\n",
-                         tables->bases.items[pool].id);
-        }
-    }
-    tables_print(
-        tables, out,
-        "    return pool < @_POOLS ? $_control_of(instance)->pools[pool] : NULL;\n#else\n");
+    tables_print(tables, out, "static const SchedcPool $_static_pools[] = {\n");
     for (PoolId pool = 0; pool < tables->graph->pools.count; pool++) {
         const Base *base = &tables->bases.items[pool];
-        fprintf(out, "    if (pool == %s) {\n        return instance ? instance->%s : %s;\n    }\n",
-                base->id, base->member, base->memory);
+        tables_print(tables, out, "    {%s, offsetof($_instance, %s), %s_SIZE, %s_ALIGN},\n",
+                     base->memory, base->member, base->macro, base->macro);
     }
-    fputs("    return NULL;\n#endif\n}\n", out);
 }
 
-static void print_clear_state(const Tables *tables, FILE *out) {
+void print_static_instance(const Tables *tables, FILE *out) {
+    tables_print(tables, out,
+                 "\nstatic $_control $_static_control;\n"
+                 "#ifdef @_EXTERNAL_POOLS\nstatic const SchedcPool $_static_pools[] = {\n");
+    for (PoolId pool = 0; pool < tables->graph->pools.count; pool++) {
+        const char *macro = tables->bases.items[pool].macro;
+        tables_print(tables, out,
+                     "    SCHEDC_SUPPLIED_POOL($_static_control, %s_SIZE, %s_ALIGN),\n", macro,
+                     macro);
+    }
+    fputs("};\n#else\n", out);
+    print_own_pools(tables, out);
+    fputs("};\n#endif\n", out);
+}
+
+/* Returns how many there are. */
+static uint32_t print_states(const Tables *tables, FILE *out) {
     uint32_t count = 0;
     for (BufferId id = 0; id < tables->graph->buffers.count; id++) {
         if (!is_placed_state(tables, id)) {
@@ -78,95 +71,26 @@ static void print_clear_state(const Tables *tables, FILE *out) {
         print_c_string(out, tables->graph->buffers.items[id].name);
         fputs(" */\n", out);
     }
+    fputs(count ? "};\n" : "", out);
+    return count;
+}
+
+static void print_memory(const Tables *tables, FILE *out) {
+    uint32_t state_count = print_states(tables, out);
     tables_print(tables, out,
-                 "%s\nstatic void $_clear_state($_instance *instance, uint32_t pool) {\n",
-                 count ? "};\n" : "");
-    if (count) {
+                 "\nstatic const SchedcMemory $_static_memory = {\n"
+                 "    .schedule = &$_schedule,\n"
+                 "    .state = &$_static_control.state,\n"
+                 "    .control_size = sizeof($_control),\n"
+                 "    .pools = $_static_pools,\n");
+    if (state_count) {
+        tables_print(tables, out, "    .states = $_states,\n    .state_count = %u,\n", state_count);
+    }
+    if (has_state_in_section(tables)) {
         tables_print(tables, out,
-                     "    schedc_zero_extents($_states, sizeof $_states / sizeof *$_states, pool,\n"
-                     "                        $_pool_of(instance, pool));\n}\n");
-    } else {
-        fputs("    (void)instance;\n    (void)pool;\n}\n", out);
+                     "#ifndef @_EXTERNAL_POOLS\n    .first_use = schedc_first_use,\n#endif\n");
     }
-}
-
-static void print_first_use(const Tables *tables, FILE *out) {
-    tables_print(tables, out,
-                 "\n/* Start-up code may not have zeroed the sections that hold state. */\n"
-                 "static void $_first_use($_instance *instance) {\n"
-                 "    static unsigned char used;\n"
-                 "    if (!instance && !used) {\n"
-                 "        used = 1;\n"
-                 "        for (uint32_t pool = 0; pool < @_POOLS; pool++) {\n"
-                 "            $_clear_state(NULL, pool);\n"
-                 "        }\n"
-                 "    }\n"
-                 "}\n");
-}
-
-static void print_run(const Tables *tables, const char *first_use, FILE *out) {
-    tables_print(
-        tables, out,
-        "\nint32_t $_run_instance($_instance *instance, SchedcWorkers *workers, const $_io *io) {\n"
-        "    void *pools[@_POOLS];\n"
-        "    const SchedcRequest request = {&$_schedule, &$_control_of(instance)->state, pools, io};\n"
-        "%s"
-        "    for (uint32_t pool = 0; pool < @_POOLS; pool++) {\n"
-        "        pools[pool] = $_pool_of(instance, pool);\n"
-        "    }\n"
-        "    return schedc_run(workers, &request);\n"
-        "}\n"
-        "\nint32_t $_run(SchedcWorkers *workers, const $_io *io) {\n"
-        "    return $_run_instance(NULL, workers, io);\n"
-        "}\n"
-        "\nconst SchedcFailure *$_failure($_instance *instance) {\n"
-        "    return &$_control_of(instance)->state.failure;\n"
-        "}\n",
-        first_use);
-}
-
-static void print_memory_functions(const Tables *tables, const char *first_use, FILE *out) {
-    tables_print(tables, out,
-                 "\nvoid $_reset($_instance *instance) {\n"
-                 "#ifdef @_EXTERNAL_POOLS\n"
-                 "    schedc_zero($_control_of(instance), offsetof($_control, pools));\n"
-                 "#else\n"
-                 "    schedc_zero($_control_of(instance), sizeof($_control));\n"
-                 "#endif\n"
-                 "    for (uint32_t pool = 0; pool < @_POOLS; pool++) {\n"
-                 "        $_clear_state(instance, pool);\n"
-                 "    }\n"
-                 "}\n"
-                 "\nvoid *$_address($_instance *instance, uint32_t pool, size_t offset) {\n"
-                 "    unsigned char *memory = $_pool_of(instance, pool);\n"
-                 "%s"
-                 "    return memory ? memory + offset : NULL;\n"
-                 "}\n",
-                 first_use);
-}
-
-static void print_set_pool(const Tables *tables, const char *first_use, FILE *out) {
-    tables_print(tables, out,
-                 "\n#ifdef @_EXTERNAL_POOLS\n"
-                 "int32_t $_set_pool($_instance *instance, uint32_t pool, void *memory,"
-                 " size_t size) {\n"
-                 "    int32_t refusal = SCHEDC_ERROR_POOL;\n%s",
-                 first_use);
-    for (PoolId pool = 0; pool < tables->graph->pools.count; pool++) {
-        const Base *base = &tables->bases.items[pool];
-        fprintf(out,
-                "    if (pool == %s) {\n"
-                "        refusal = schedc_check_pool(memory, size, %s_SIZE, %s_ALIGN);\n    }\n",
-                base->id, base->macro, base->macro);
-    }
-    tables_print(tables, out,
-                 "    if (!refusal) {\n"
-                 "        $_control_of(instance)->pools[pool] = memory;\n"
-                 "        $_clear_state(instance, pool);\n"
-                 "    }\n"
-                 "    return refusal;\n"
-                 "}\n"
-                 "#endif\n");
+    fputs("};\n", out);
 }
 
 void print_accessor(const Tables *tables, const Accessor *accessor, FILE *out) {
@@ -178,18 +102,11 @@ void print_accessor(const Tables *tables, const Accessor *accessor, FILE *out) {
             accessor->address.offset);
 }
 
-void print_api(Tables *tables, FILE *out) {
-    const char *first_use = "";
-    print_static_instance(tables, out);
-    print_pool_of(tables, out);
-    print_clear_state(tables, out);
-    if (has_state_in_section(tables)) {
-        print_first_use(tables, out);
-        first_use = region_printf(tables->region, "    %s_first_use(instance);\n", tables->prefix);
-    }
-    print_run(tables, first_use, out);
-    print_memory_functions(tables, first_use, out);
-    print_set_pool(tables, first_use, out);
+void print_api(const Tables *tables, FILE *out) {
+    print_memory(tables, out);
+    tables_print(tables, out,
+                 "\nSCHEDC_DEFINE_FUNCTIONS($)\n"
+                 "#ifdef @_EXTERNAL_POOLS\nSCHEDC_DEFINE_SET_POOL($)\n#endif\n");
     for (uint32_t i = 0; tables->accessors.count <= FEW_FUNCTIONS && i < tables->accessors.count;
          i++) {
         fputs(i ? "" : "\n", out);

@@ -168,15 +168,9 @@ void print_check(Tables *tables, FILE *out) {
     print_touches(tables, out);
     tables_print(tables, out,
                  "\nstatic int32_t $_check(RuntimeState *state) {\n"
-                 "    static const size_t sizes[] = {");
-    for (PoolId pool = 0; pool < tables->graph->pools.count; pool++) {
-        fprintf(out, "%s%s_SIZE", pool ? ", " : "", tables->bases.items[pool].macro);
-    }
-    tables_print(tables, out,
-                 "};\n"
                  "    static const SchedcCheck check = {\n"
                  "        .touches = $_touches,\n"
-                 "        .pool_sizes = sizes,\n"
+                 "        .pools = $_static_pools,\n"
                  "#ifndef @_EXTERNAL_POOLS\n"
                  "        .pool_guard = SCHEDC_POOL_GUARD,\n"
                  "#endif\n"

@@ -9,10 +9,11 @@
 
 /* What follows `NAME_` in the names that every schedule defines. */
 static const char *const FIXED_NAMES[] = {
-    "io",      "control",      "instance",       "schedule",   "run",     "run_instance", "reset",
-    "failure", "set_pool",     "address",        "ops",        "buffers", "order",        "ranks",
-    "lanes",   "states",       "static_control", "control_of", "pool_of", "clear_state",  "touches",
-    "check",   "call_nothing", "first_use"};
+    "io",           "control",        "instance",     "schedule",      "run",
+    "run_instance", "reset",          "failure",      "set_pool",      "address",
+    "ops",          "buffers",        "order",        "ranks",         "lanes",
+    "states",       "static_control", "static_pools", "static_memory", "touches",
+    "check",        "call_nothing"};
 
 void tables_print(const Tables *tables, FILE *out, const char *format, ...) {
     size_t marks = 0;

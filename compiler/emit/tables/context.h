@@ -10,7 +10,7 @@
 #include "model/lanes.h"
 
 /* SCHEDC_FORMAT in runtime/schedc_tables.h. */
-enum { TABLE_FORMAT = 1 };
+enum { TABLE_FORMAT = 2 };
 
 /* Past this many, tables and loops take the place of code for each one. */
 enum { FEW_CALLER_BUFFERS = 32, FEW_FUNCTIONS = 1000 };

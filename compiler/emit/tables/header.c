@@ -76,9 +76,6 @@ static void print_control(const Tables *tables, FILE *out) {
                  "#ifdef SCHEDC_CHECK\n"
                  "    SCHEDC_ALIGNED(8) unsigned char staging[%" PRIu64 "];\n"
                  "#endif\n"
-                 "#ifdef @_EXTERNAL_POOLS\n"
-                 "    void *pools[@_POOLS];\n"
-                 "#endif\n"
                  "} $_control;\n",
                  check_staging_size(tables));
 }

@@ -22,6 +22,7 @@ void print_check(Tables *tables, FILE *out);
 
 /* api.c */
 void print_accessor(const Tables *tables, const Accessor *accessor, FILE *out);
-void print_api(Tables *tables, FILE *out);
+void print_static_instance(const Tables *tables, FILE *out);
+void print_api(const Tables *tables, FILE *out);
 
 #endif
