@@ -34,8 +34,7 @@ static void derive_functions(Graph *graph, Region *scratch) {
     for (OpId id = 0; id < graph->ops.count; id++) {
         Op *op = &graph->ops.items[id];
         if (!op->fn) {
-            op->fn =
-                strcmp(op->name, "main") == 0 ? "main_" : identifier_from(graph->region, op->name);
+            op->fn = function_name_from(graph->region, op->name);
             OpId owner = names_add(scratch, &owners, op->fn, id);
             if (owner != NO_ID) {
                 is_contested[owner] = is_contested[id] = true;

@@ -118,8 +118,9 @@ static double estimate_tables(const Nest *nest, const Design *design, double wor
     double longest_transfer = 0;
     for (uint32_t group = 0; group < nest->groups.count; group++) {
         double op = estimate_transfer_op(nest, design, group);
-        stores = op * design->routes[group].holders * moves_of(nest, design, group);
-        transfers += stores;
+        double moving = op * design->routes[group].holders * moves_of(nest, design, group);
+        transfers += moving;
+        stores += group == nest_results(nest) ? moving : 0;
         longest_transfer = fmax(longest_transfer, op);
     }
     double tiles = (double)design->tile_count;

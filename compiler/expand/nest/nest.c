@@ -23,8 +23,8 @@ bool expand_nest(Graph *graph, Diag *diag) {
     list_modules(graph->region, nest);
     plan_rounds(nest);
     lower_modules(graph, nest, nest->request.slots);
-    graph->has_includes =
-        true; /* the kernels are defined with the tables, and need no prototypes */
+    /* The kernels are defined with the tables, and need no prototypes. */
+    graph->has_includes = true;
     graph->nest = nest;
     return add_trial(graph, nest, 1, diag) && add_trial(graph, nest, 2, diag);
 }

@@ -31,19 +31,13 @@ typedef struct {
     ListsBuilder bands;
 } Bander;
 
-/* The part of the class's readers that is worth a look. */
-static IdVec open_readers(Bander *bander, uint32_t class_id, uint32_t limit) {
-    Lists readers = bander->strands->readers;
-    uint32_t *passed = &bander->classes[class_id].passed, count = list_length(readers, class_id);
-    const uint32_t *items = readers.items + readers.first[class_id];
-    while (*passed < count && bander->waits[items[*passed]] == NO_ID) {
-        ++*passed;
-    }
-    return (IdVec){(uint32_t *)items + *passed, min_u32(count - *passed, limit), 0};
+static Readers open_readers(Bander *bander, uint32_t class_id) {
+    return unfinished_readers(bander->strands, bander->waits, class_id,
+                              &bander->classes[class_id].passed, SCAN_LIMIT);
 }
 
 static uint32_t ready_reader(Bander *bander, uint32_t class_id) {
-    IdVec readers = open_readers(bander, class_id, SCAN_LIMIT);
+    Readers readers = open_readers(bander, class_id);
     for (uint32_t i = 0; i < readers.count; i++) {
         if (bander->waits[readers.items[i]] == 0) {
             return readers.items[i];
@@ -92,7 +86,7 @@ static void hold(Bander *bander, uint32_t class_id) {
 
 /* Counts a vote for each class that a ready strand reads beside `streamed`. */
 static void collect_votes(Bander *bander, uint32_t streamed, uint32_t first_held) {
-    IdVec readers = open_readers(bander, streamed, SCAN_LIMIT);
+    Readers readers = open_readers(bander, streamed);
     for (uint32_t i = 0; i < readers.count; i++) {
         uint32_t class_id = bander->waits[readers.items[i]] == 0
                                 ? other_class(bander, readers.items[i], streamed)
@@ -112,7 +106,7 @@ static void collect_votes(Bander *bander, uint32_t streamed, uint32_t first_held
 
 /* Holds the classes that meet the same streamed classes as the first one, the freshest first. */
 static void hold_similar(Bander *bander, uint32_t first_held, uint32_t height) {
-    IdVec readers = open_readers(bander, first_held, SCAN_LIMIT);
+    Readers readers = open_readers(bander, first_held);
     bander->keyed.count = 0;
     for (uint32_t i = 0, sampled = 0; i < readers.count && sampled < SAMPLED_CLASSES; i++) {
         uint32_t strand = readers.items[i];
@@ -168,7 +162,7 @@ static uint64_t stream_key(Bander *bander, uint32_t strand) {
 static void gather_members(Bander *bander, uint32_t seed) {
     bander->keyed.count = 0;
     for (uint32_t i = 0; i < bander->held.count; i++) {
-        IdVec readers = open_readers(bander, bander->held.items[i], SCAN_LIMIT);
+        Readers readers = open_readers(bander, bander->held.items[i]);
         for (uint32_t at = 0; at < readers.count; at++) {
             if (bander->waits[readers.items[at]] == 0) {
                 Keyed member = {stream_key(bander, readers.items[at]), readers.items[at]};

@@ -30,26 +30,26 @@ static void measure_paths(const Flow *flow, Cycles *heads, Cycles *tails) {
 static Cycles bound_cycles(Region *scratch, const Problem *problem) {
     typedef struct {
         Cycles busy, head, tail;
-    } Load;
+    } LaneWork;
     const Flow *flow = problem->flow;
     Cycles *heads = NEW_ARRAY(scratch, Cycles, flow->tasks.count);
     Cycles *tails = NEW_ARRAY(scratch, Cycles, flow->tasks.count);
-    Load *loads = NEW_ARRAY(scratch, Load, problem->lane_count);
+    LaneWork *works = NEW_ARRAY(scratch, LaneWork, problem->lane_count);
     measure_paths(flow, heads, tails);
     Cycles bound = 0;
     for (TaskId id = 0; id < flow->tasks.count; id++) {
         const Task *task = &flow->tasks.items[id];
         bound = max_u64(bound, heads[id] + task->cycles + tails[id]);
         if (task->op != NO_ID && (task->unit != NO_ID || !flow->graph->ops.items[task->op].async)) {
-            Load *load = &loads[task->unit == NO_ID ? 0 : lane_of_unit(problem, task->unit)];
-            load->head = load->busy ? min_u64(load->head, heads[id]) : heads[id];
-            load->tail = load->busy ? min_u64(load->tail, tails[id]) : tails[id];
-            load->busy += task->cycles;
+            LaneWork *work = &works[task->unit == NO_ID ? 0 : lane_of_unit(problem, task->unit)];
+            work->head = work->busy ? min_u64(work->head, heads[id]) : heads[id];
+            work->tail = work->busy ? min_u64(work->tail, tails[id]) : tails[id];
+            work->busy += task->cycles;
         }
     }
     for (LaneId lane = 0; lane < problem->lane_count; lane++) {
-        Cycles busy = divide_up(loads[lane].busy, lane == 0 ? problem->options->workers : 1);
-        bound = max_u64(bound, loads[lane].head + busy + loads[lane].tail);
+        Cycles busy = divide_up(works[lane].busy, lane == 0 ? problem->options->workers : 1);
+        bound = max_u64(bound, works[lane].head + busy + works[lane].tail);
     }
     return bound;
 }
@@ -89,7 +89,7 @@ static void bound_at(Region *scratch, const Problem *problem, const uint8_t *sid
     uint8_t *tile_sides = NEW_ARRAY(scratch, uint8_t, problem->tiles.count);
     Bytes *live = NEW_ARRAY(scratch, Bytes, problem->graph->pools.count);
     for (NodeId id = 0; id < problem->nodes.count; id++) {
-        const Activity *node = &problem->nodes.items[id];
+        const Node *node = &problem->nodes.items[id];
         for (UseId use = node->first_use; use < node->use_end; use++) {
             tile_sides[problem->uses.items[use].tile] |= sides[id];
         }
@@ -111,7 +111,7 @@ static void bound_at(Region *scratch, const Problem *problem, const uint8_t *sid
 static void bound_operands(Region *scratch, const Problem *problem, Bytes *most) {
     Bytes *sums = NEW_ARRAY(scratch, Bytes, problem->graph->pools.count);
     for (NodeId id = 0; id < problem->nodes.count; id++) {
-        const Activity *node = &problem->nodes.items[id];
+        const Node *node = &problem->nodes.items[id];
         for (UseId use = node->first_use; use < node->use_end; use++) {
             const Tile *tile = &problem->tiles.items[problem->uses.items[use].tile];
             sums[tile->pool] += tile_is_whole(problem, tile) ? tile->size : 0;

@@ -1,13 +1,13 @@
-/* Refuses what no order and no spill could fit, and places the tiles that are there at the start.
- */
+#include "plan/spill/fit.h"
+
 #include <inttypes.h>
 
 #include "base/sort.h"
 #include "plan/pack/pack.h"
-#include "plan/spill/problem.h"
 
 enum { NAMES_SHOWN = 8, START_PACKING_STEPS = 1 << 20 };
 
+/* Tiles that a message lists. */
 typedef struct {
     const char *text;
     uint32_t count;
@@ -26,7 +26,7 @@ static void add_to_roll(Region *region, Roll *roll, const Problem *problem, cons
 }
 
 static Roll roll_of_operands(Region *region, const Problem *problem, NodeId id, PoolId pool) {
-    const Activity *node = &problem->nodes.items[id];
+    const Node *node = &problem->nodes.items[id];
     Roll roll = {.text = ""};
     for (UseId use = node->first_use; use < node->use_end; use++) {
         const Tile *tile = &problem->tiles.items[problem->uses.items[use].tile];
@@ -103,7 +103,7 @@ static void check_sizes(const Problem *problem, Diag *diag) {
 /* `sums` is by pool, and is left zeroed. */
 static void check_operands(Region *region, const Problem *problem, NodeId id, Bytes *sums,
                            Diag *diag) {
-    const Activity *node = &problem->nodes.items[id];
+    const Node *node = &problem->nodes.items[id];
     for (UseId use = node->first_use; use < node->use_end; use++) {
         const Tile *tile = &problem->tiles.items[problem->uses.items[use].tile];
         sums[tile->pool] += problem->uses.items[use].donor == NO_ID ? tile->size : 0;
@@ -119,9 +119,9 @@ static void check_operands(Region *region, const Problem *problem, NodeId id, By
                        op->name, sums[pool_id], pool->name, pool->capacity,
                        roll_of_operands(region, problem, id, pool_id).text);
             if (op->in_place.count > 0) {
-                diag_note(
-                    diag, op->position,
-                    "in a plan that spills, 'in_place' needs two unpinned buffers of one size that are written once and have no aliases");
+                diag_note(diag, op->position,
+                          "in a plan that spills, 'in_place' needs two unpinned buffers of one "
+                          "size that are written once and have no aliases");
             }
         }
         sums[pool_id] = 0;

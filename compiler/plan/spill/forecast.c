@@ -9,83 +9,88 @@ typedef struct {
     uint32_t upcoming, last_turn;
     UseId first_use, last_use; /* of this stay, inside the window; or NO_ID */
     Content content;
-} Guest;
+} Resident;
 
 typedef struct {
-    Guest *guests;
+    Resident *residents;
     uint32_t count;
     Bytes used, limit, live;
-} Room;
+} Occupancy;
 
 struct Forecast {
-    Room *rooms;       /* by pool */
-    uint32_t *seats;   /* by tile: its place among the guests, or NO_ID */
-    uint8_t *contents; /* by tile, while it is away */
+    Occupancy *occupancies; /* by pool */
+    uint32_t *seats;        /* by tile: its place among the residents, or NO_ID */
+    uint8_t *contents;      /* by tile, while it is away */
     Bytes traffic;
 };
 
 Forecast *forecast_new(Region *region, const Problem *problem) {
     Forecast *forecast = NEW(region, Forecast);
-    forecast->rooms = NEW_ARRAY(region, Room, problem->graph->pools.count);
+    forecast->occupancies = NEW_ARRAY(region, Occupancy, problem->graph->pools.count);
     forecast->seats = NEW_ARRAY(region, uint32_t, problem->tiles.count);
     forecast->contents = NEW_ARRAY(region, uint8_t, problem->tiles.count);
     for (PoolId pool = 0; pool < problem->graph->pools.count; pool++) {
-        forecast->rooms[pool].guests = NEW_ARRAY(region, Guest, problem->pools[pool].tile_count);
+        forecast->occupancies[pool].residents =
+            NEW_ARRAY(region, Resident, problem->pools[pool].tile_count);
     }
     return forecast;
 }
 
-static inline void admit(Forecast *forecast, const Tile *tile, Guest guest) {
-    Room *room = &forecast->rooms[tile->pool];
-    forecast->seats[guest.id] = room->count;
-    room->guests[room->count++] = guest;
-    room->used += tile->size;
+static inline void admit(Forecast *forecast, const Tile *tile, Resident resident) {
+    Occupancy *occupancy = &forecast->occupancies[tile->pool];
+    forecast->seats[resident.id] = occupancy->count;
+    occupancy->residents[occupancy->count++] = resident;
+    occupancy->used += tile->size;
 }
 
-static inline void dismiss(Window *window, Room *room, uint32_t seat) {
-    Guest *guest = &room->guests[seat];
-    TileId id = guest->id;
-    if (guest->first_use != NO_ID) {
-        window->prospects[guest->first_use].until = guest->last_turn;
+static inline void dismiss(Window *window, Occupancy *occupancy, uint32_t seat) {
+    Resident *resident = &occupancy->residents[seat];
+    TileId id = resident->id;
+    if (resident->first_use != NO_ID) {
+        window->prospects[resident->first_use].until = resident->last_turn;
     }
-    room->used -= window->problem->tiles.items[id].size;
-    *guest = room->guests[--room->count];
-    window->forecast->seats[guest->id] = seat;
+    occupancy->used -= window->problem->tiles.items[id].size;
+    *resident = occupancy->residents[--occupancy->count];
+    window->forecast->seats[resident->id] = seat;
     window->forecast->seats[id] = NO_ID;
 }
 
-static void send_away(Window *window, Room *room, uint32_t seat) {
-    const Guest *guest = &room->guests[seat];
+static void send_away(Window *window, Occupancy *occupancy, uint32_t seat) {
+    const Resident *resident = &occupancy->residents[seat];
     Forecast *forecast = window->forecast;
-    forecast->traffic += leaving_traffic(&window->problem->tiles.items[guest->id], guest->content);
-    forecast->contents[guest->id] = (uint8_t)content_after_leaving(window->problem, guest->content);
-    if (guest->last_use == NO_ID) {
-        VEC_PUSH(window->region, &window->early_leavers, guest->id);
+    forecast->traffic +=
+        leaving_traffic(&window->problem->tiles.items[resident->id], resident->content);
+    forecast->contents[resident->id] =
+        (uint8_t)content_after_leaving(window->problem, resident->content);
+    if (resident->last_use == NO_ID) {
+        VEC_PUSH(window->region, &window->early_leavers, resident->id);
     } else {
-        window->prospects[guest->last_use].leaves = true;
+        window->prospects[resident->last_use].leaves = true;
     }
-    dismiss(window, room, seat);
+    dismiss(window, occupancy, seat);
 }
 
-/* Among the first `count` guests. NO_ID when none can leave. */
-static uint32_t choose_victim(Window *window, const Room *room, uint32_t count, Bytes shortage,
-                              uint32_t now) {
+/* Among the first `count` residents. NO_ID when none can leave. */
+static uint32_t choose_victim(Window *window, const Occupancy *occupancy, uint32_t count,
+                              Bytes shortage, uint32_t now) {
     const Policy *policy = &window->draft->policy;
     uint32_t best = NO_ID;
     float best_gain = 0, best_price = 1;
     for (uint32_t seat = 0; seat < count; seat++) {
-        const Guest *guest = &room->guests[seat];
-        const Tile *tile = &window->problem->tiles.items[guest->id];
-        if (guest->upcoming == now || !tile->can_leave) {
+        const Resident *resident = &occupancy->residents[seat];
+        const Tile *tile = &window->problem->tiles.items[resident->id];
+        if (resident->upcoming == now || !tile->can_leave) {
             continue;
         }
-        float span = (float)(guest->upcoming - now) + policy->age * (float)(now - guest->last_turn);
+        float span =
+            (float)(resident->upcoming - now) + policy->age * (float)(now - resident->last_turn);
         float gain = span * (float)(int64_t)min_u64(tile->size, shortage);
-        float price = leaving_price(policy, tile, guest->content);
+        float price = leaving_price(policy, tile, resident->content);
         if (gain * best_price <= best_gain * price) {
             continue;
         }
-        UseId use = guest->last_use == NO_ID ? window->tiles[guest->id].last_use : guest->last_use;
+        UseId use =
+            resident->last_use == NO_ID ? window->tiles[resident->id].last_use : resident->last_use;
         if (use != NO_ID && window->draft->hints[use].stay == STAY_LONGER) {
             gain *= LONGER_STAY_FACTOR;
         }
@@ -99,49 +104,50 @@ static uint32_t choose_victim(Window *window, const Room *room, uint32_t count, 
     return best;
 }
 
-static void swap_seats(Forecast *forecast, Room *room, uint32_t one, uint32_t other) {
-    Guest guest = room->guests[one];
-    room->guests[one] = room->guests[other];
-    room->guests[other] = guest;
-    forecast->seats[room->guests[one].id] = one;
-    forecast->seats[guest.id] = other;
+static void swap_seats(Forecast *forecast, Occupancy *occupancy, uint32_t one, uint32_t other) {
+    Resident resident = occupancy->residents[one];
+    occupancy->residents[one] = occupancy->residents[other];
+    occupancy->residents[other] = resident;
+    forecast->seats[occupancy->residents[one].id] = one;
+    forecast->seats[resident.id] = other;
 }
 
 /* Victims gather in the last seats. A later, larger one can make an earlier one needless. */
-static void make_room(Window *window, Room *room, Bytes shared, uint32_t now) {
+static void make_room(Window *window, Occupancy *occupancy, Bytes shared, uint32_t now) {
     const Tile *tiles = window->problem->tiles.items;
-    uint32_t staying = room->count;
-    Bytes used = room->used - shared;
-    while (used > room->limit) {
-        uint32_t seat = choose_victim(window, room, staying, used - room->limit, now);
+    uint32_t staying = occupancy->count;
+    Bytes used = occupancy->used - shared;
+    while (used > occupancy->limit) {
+        uint32_t seat = choose_victim(window, occupancy, staying, used - occupancy->limit, now);
         if (seat == NO_ID) {
             break;
         }
-        used -= tiles[room->guests[seat].id].size;
-        swap_seats(window->forecast, room, seat, --staying);
+        used -= tiles[occupancy->residents[seat].id].size;
+        swap_seats(window->forecast, occupancy, seat, --staying);
     }
-    for (uint32_t seat = room->count; seat-- > staying;) {
-        Bytes size = tiles[room->guests[seat].id].size;
-        if (used + size <= room->limit) {
+    for (uint32_t seat = occupancy->count; seat-- > staying;) {
+        Bytes size = tiles[occupancy->residents[seat].id].size;
+        if (used + size <= occupancy->limit) {
             used += size;
         } else {
-            send_away(window, room, seat);
+            send_away(window, occupancy, seat);
         }
     }
 }
 
-static void open_rooms(Window *window) {
+static void start_forecast(Window *window) {
     const Problem *problem = window->problem;
     const Policy *policy = &window->draft->policy;
     Forecast *forecast = window->forecast;
     for (PoolId pool = 0; pool < problem->graph->pools.count; pool++) {
-        Room *room = &forecast->rooms[pool];
+        Occupancy *occupancy = &forecast->occupancies[pool];
         Bytes capacity = problem->pools[pool].capacity;
         float reserve = pool == policy->reserved_pool ? policy->reserve : 0;
-        room->count = 0;
-        room->used = 0;
-        room->live = window->machine.live[pool];
-        room->limit = policy->forecasts ? capacity - (Bytes)(reserve * (float)capacity) : UNLIMITED;
+        occupancy->count = 0;
+        occupancy->used = 0;
+        occupancy->live = window->machine.live[pool];
+        occupancy->limit =
+            policy->forecasts ? capacity - (Bytes)(reserve * (float)capacity) : UNLIMITED;
     }
     for (uint32_t i = 0; i < window->saved.count; i++) {
         TileId id = window->saved.items[i].id;
@@ -150,7 +156,7 @@ static void open_rooms(Window *window) {
         forecast->contents[id] = state->content;
         if (state->is_resident) {
             admit(forecast, &problem->tiles.items[id],
-                  (Guest){id, state->upcoming, state->last_turn, NO_ID, NO_ID, state->content});
+                  (Resident){id, state->upcoming, state->last_turn, NO_ID, NO_ID, state->content});
         }
     }
     forecast->traffic = 0;
@@ -158,20 +164,20 @@ static void open_rooms(Window *window) {
 }
 
 static inline void finish_use(Window *window, UseId id, uint32_t now) {
-    Use use = window->problem->uses.items[id];
+    TileUse use = window->problem->uses.items[id];
     const Tile *tile = &window->problem->tiles.items[use.tile];
-    Room *room = &window->forecast->rooms[tile->pool];
+    Occupancy *occupancy = &window->forecast->occupancies[tile->pool];
     uint32_t seat = window->forecast->seats[use.tile];
-    Guest *guest = &room->guests[seat];
-    guest->upcoming = window->prospects[id].next;
-    guest->last_turn = now;
-    guest->last_use = id;
-    guest->content = content_after(use.kind, guest->content);
-    if (guest->upcoming == NEVER) {
-        room->live -= tile->size;
-        dismiss(window, room, seat);
+    Resident *resident = &occupancy->residents[seat];
+    resident->upcoming = window->prospects[id].next;
+    resident->last_turn = now;
+    resident->last_use = id;
+    resident->content = content_after(use.kind, resident->content);
+    if (resident->upcoming == NEVER) {
+        occupancy->live -= tile->size;
+        dismiss(window, occupancy, seat);
     } else if (window->draft->hints[id].stay == STAY_NO_LONGER && tile->can_leave) {
-        send_away(window, room, seat);
+        send_away(window, occupancy, seat);
     }
 }
 
@@ -183,24 +189,24 @@ static inline void start_use(Window *window, UseId use, uint32_t now, Cost *cost
         return;
     }
     const Tile *tile = &problem->tiles.items[id];
-    Room *room = &forecast->rooms[tile->pool];
+    Occupancy *occupancy = &forecast->occupancies[tile->pool];
     Content content = forecast->contents[id];
-    admit(forecast, tile, (Guest){id, now, now, use, use, content});
+    admit(forecast, tile, (Resident){id, now, now, use, use, content});
     if (content == CONTENT_NONE) {
-        room->live += tile->size;
+        occupancy->live += tile->size;
         Bytes capacity = problem->pools[tile->pool].capacity;
-        cost->pressure += (double)(int64_t)(room->live - min_u64(room->live, capacity));
+        cost->pressure += (double)(int64_t)(occupancy->live - min_u64(occupancy->live, capacity));
     }
-    if (room->used > room->limit) {
-        make_room(window, room, inherits(window, use) ? tile->size : 0, now);
+    if (occupancy->used > occupancy->limit) {
+        make_room(window, occupancy, inherits(window, use) ? tile->size : 0, now);
     }
 }
 
 Cost forecast_spills(Window *window) {
     Cost cost = window->settled.cost;
-    open_rooms(window);
+    start_forecast(window);
     for (uint32_t now = window->first_turn; now < window->end_turn; now++) {
-        const Activity *node = &window->problem->nodes.items[window->turns[now].node];
+        const Node *node = &window->problem->nodes.items[window->turns[now].node];
         for (UseId use = node->first_use; use < node->use_end; use++) {
             start_use(window, use, now, &cost);
         }

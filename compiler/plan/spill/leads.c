@@ -6,8 +6,8 @@ enum { FEEDER_DEPTH_LIMIT = 3 };
  * running it sooner would free nothing that a lead made. 0 for a lead. */
 static uint8_t feeder_depth(const Problem *problem, const uint8_t *depths, NodeId id,
                             uint8_t limit) {
-    const Activity *node = &problem->nodes.items[id];
-    if (problem->options->keep_order || problem->timetable || node->op == NO_ID ||
+    const Node *node = &problem->nodes.items[id];
+    if (problem->options->keep_order || problem->dues || node->op == NO_ID ||
         list_length(problem->after, id) == 0) {
         return 0;
     }
@@ -65,7 +65,7 @@ static Lists list_tiles(Region *region, Leads *leads, const Lists *touchers) {
     ListsBuilder tiles = {0};
     for (LeadId lead = 0; lead < leads->count; lead++) {
         FOR_EACH_IN(id, leads->nodes[0], lead) {
-            const Activity *node = &problem->nodes.items[*id];
+            const Node *node = &problem->nodes.items[*id];
             bool is_own = *id == lead_node(leads, lead) || list_length(problem->before, *id) > 0;
             for (UseId use = node->first_use; use < node->use_end; use++) {
                 TileId tile = problem->uses.items[use].tile;
@@ -87,10 +87,10 @@ static Leads *leads_new(Region *region, const Problem *problem, uint8_t depth_li
     Leads *leads = NEW(region, Leads);
     leads->problem = problem;
     uint8_t *depths = NEW_ARRAY(region, uint8_t, problem->nodes.count);
-    LeadId *lead_of = region_no_ids(region, problem->nodes.count);
+    leads->of_node = region_no_ids(region, problem->nodes.count);
     for (NodeId node = 0; node < problem->nodes.count; node++) {
         depths[node] = feeder_depth(problem, depths, node, depth_limit);
-        lead_of[node] = depths[node] == 0 ? leads->count++ : NO_ID;
+        leads->of_node[node] = depths[node] == 0 ? leads->count++ : NO_ID;
     }
     for (int reversed = 0; reversed < 2; reversed++) {
         ListsBuilder nodes = {0};
@@ -102,7 +102,6 @@ static Leads *leads_new(Region *region, const Problem *problem, uint8_t depth_li
         }
         leads->nodes[reversed] = lists_built(region, &nodes);
     }
-    leads->of_node = lead_of;
     link_leads(region, leads);
     leads->maker = region_no_ids(region, problem->tiles.count);
     Lists all = list_tiles(region, leads, NULL);

@@ -26,7 +26,7 @@ typedef struct {
     LeadId *maker; /* the first lead to write it, loads that leads share aside; or NO_ID */
 } Leads;
 
-/* With `keep_order` or a timetable, every node is a lead. */
+/* With `keep_order` or `dues`, every node is a lead. */
 Leads *coarse_leads(Region *region, const Problem *problem);
 Leads *fine_leads(Region *region, const Leads *coarse);
 

@@ -23,8 +23,9 @@ struct Mover {
 
     /* For mover_undo. */
     Change change;
-    uint32_t subject, length; /* a place and a count, or a use */
+    uint32_t changed_from, changed_count; /* places in the order */
     LeadId *old_order;
+    UseId changed_use;
     Hint old_hint;
 };
 
@@ -38,7 +39,6 @@ Mover *mover_new(Region *region, Window *window, Draft *draft, Random *random) {
                      .random = random,
                      .is_pressed = NEW_ARRAY(region, bool, window->problem->graph->pools.count),
                      .marks = NEW_ARRAY(region, uint32_t, leads->count),
-
                      .old_order = NEW_ARRAY(region, LeadId, leads->count)};
     return mover;
 }
@@ -71,7 +71,7 @@ void mover_survey(Mover *mover, uint32_t end) {
     mover->waiting.count = mover->hinted.count = 0;
     memset(mover->is_pressed, 0, problem->graph->pools.count * sizeof(bool));
     for (uint32_t now = window->first_turn; now < window->end_turn; now++) {
-        const Activity *node = &problem->nodes.items[window->turns[now].node];
+        const Node *node = &problem->nodes.items[window->turns[now].node];
         for (UseId use = node->first_use; use < node->use_end; use++) {
             survey_use(mover, use, now);
         }
@@ -108,18 +108,18 @@ static uint32_t cut_after(const Mover *mover, uint32_t place) {
 static bool regroup(Mover *mover, uint32_t first, uint32_t end, bool marked_first) {
     LeadId *order = mover->draft->order + first;
     mover->change = CHANGED_ORDER;
-    mover->subject = first;
-    mover->length = end - first;
-    memcpy(mover->old_order, order, mover->length * sizeof *order);
+    mover->changed_from = first;
+    mover->changed_count = end - first;
+    memcpy(mover->old_order, order, mover->changed_count * sizeof *order);
     uint32_t count = 0;
     for (int pass = 0; pass < 2; pass++) {
-        for (uint32_t i = 0; i < mover->length; i++) {
+        for (uint32_t i = 0; i < mover->changed_count; i++) {
             if ((mover->marks[mover->old_order[i]] == mover->mark) == (marked_first != pass)) {
                 order[count++] = mover->old_order[i];
             }
         }
     }
-    return memcmp(mover->old_order, order, mover->length * sizeof *order) != 0;
+    return memcmp(mover->old_order, order, mover->changed_count * sizeof *order) != 0;
 }
 
 static void mark_block(Mover *mover, uint32_t first, uint32_t end) {
@@ -239,16 +239,17 @@ static Hint *pick_hint(Mover *mover, const IdVec *uses) {
         return NULL;
     }
     mover->change = CHANGED_HINT;
-    mover->subject = uses->items[random_below(mover->random, uses->count)];
-    mover->old_hint = mover->draft->hints[mover->subject];
-    return &mover->draft->hints[mover->subject];
+    mover->changed_use = uses->items[random_below(mover->random, uses->count)];
+    mover->old_hint = mover->draft->hints[mover->changed_use];
+    return &mover->draft->hints[mover->changed_use];
 }
 
-static bool set_stay(Mover *mover, const IdVec *uses, Stay stay) {
+static bool set_stay(Mover *mover, const IdVec *uses, StayHint stay) {
     const Problem *problem = mover->window->problem;
     Hint *hint = pick_hint(mover, uses);
     if (!hint || hint->stay == stay ||
-        !mover->is_pressed[problem->tiles.items[problem->uses.items[mover->subject].tile].pool]) {
+        !mover->is_pressed[problem->tiles.items[problem->uses.items[mover->changed_use].tile]
+                               .pool]) {
         return false;
     }
     hint->stay = (uint8_t)stay;
@@ -295,14 +296,15 @@ bool mover_change(Mover *mover) {
 bool mover_added_hint(const Mover *mover) {
     const Hint *hints = mover->draft->hints;
     return mover->change == CHANGED_HINT &&
-           (hints[mover->subject].place || hints[mover->subject].stay);
+           (hints[mover->changed_use].place || hints[mover->changed_use].stay);
 }
 
 void mover_undo(Mover *mover) {
     Draft *draft = mover->draft;
     if (mover->change == CHANGED_ORDER) {
-        memcpy(draft->order + mover->subject, mover->old_order, mover->length * sizeof(LeadId));
+        memcpy(draft->order + mover->changed_from, mover->old_order,
+               mover->changed_count * sizeof(LeadId));
     } else {
-        draft->hints[mover->subject] = mover->old_hint;
+        draft->hints[mover->changed_use] = mover->old_hint;
     }
 }

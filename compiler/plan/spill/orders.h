@@ -58,6 +58,23 @@ Strands cut_strands(Region *region, const Leads *leads, const uint32_t *labels, 
 /* By strand: the edges into it from others. */
 uint32_t *count_strand_waits(Region *region, const Leads *leads, const Strands *strands);
 
+typedef struct {
+    const uint32_t *items;
+    uint32_t count;
+} Readers;
+
+/* Up to `limit` readers of a class, from the first whose `waits` is not NO_ID. `passed` keeps that
+ * place from one call to the next. */
+static inline Readers unfinished_readers(const Strands *strands, const uint32_t *waits,
+                                         uint32_t class_id, uint32_t *passed, uint32_t limit) {
+    const uint32_t *items = strands->readers.items + strands->readers.first[class_id];
+    uint32_t count = list_length(strands->readers, class_id);
+    while (*passed < count && waits[items[*passed]] == NO_ID) {
+        ++*passed;
+    }
+    return (Readers){items + *passed, min_u32(count - *passed, limit)};
+}
+
 enum { ALL_LAYERS = 32 };
 
 /* With a `reach`, the strands follow what is fresh and form no bands: then `height` is how many

@@ -29,13 +29,13 @@ static Bytes leave(Window *window, UseId use) {
 }
 
 static void record_calls(Window *window, NodeId id) {
-    const Activity *node = &window->problem->nodes.items[id];
+    const Node *node = &window->problem->nodes.items[id];
     if (!window->records || node->op == NO_ID) {
         return;
     }
     LaneId lane = node->lane == ANY_WORKER ? 0 : node->lane;
     for (uint32_t part = 0; part < window->problem->graph->ops.items[node->op].parts; part++) {
-        window_record(window, (Event){EVENT_CALL, id, part, lane, 0, 0, 0});
+        window_record(window, (Action){ACTION_CALL, id, part, lane, 0, 0, 0});
     }
 }
 
@@ -57,7 +57,7 @@ void measure_peak(Window *window, uint32_t end_turn) {
     double powers = 0;
     for (uint32_t now = window->first_turn; now < end_turn; now++) {
         NodeId id = window->turns[now].node;
-        const Activity *node = &problem->nodes.items[id];
+        const Node *node = &problem->nodes.items[id];
         for (UseId use = node->first_use; use < node->use_end; use++) {
             held += enter(window, id, problem->uses.items[use].tile);
         }

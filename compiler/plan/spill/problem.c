@@ -2,7 +2,8 @@
 
 #include "base/sort.h"
 #include "plan/depend/overwrites.h"
-#include "plan/spill/timetable.h"
+#include "plan/spill/dues.h"
+#include "plan/spill/tiles.h"
 
 typedef VEC(Keyed) KeyedVec;
 
@@ -33,7 +34,7 @@ static void add_uses(Region *region, Problem *problem, OpId id, uint8_t *kinds, 
     sort_keyed(found->items, found->count);
     for (uint32_t i = 0; i < found->count; i++) {
         TileId tile = found->items[i].id;
-        VEC_PUSH(region, &problem->uses, (Use){tile, (UseKind)(kinds[tile] - 1), NO_ID});
+        VEC_PUSH(region, &problem->uses, (TileUse){tile, (UseKind)(kinds[tile] - 1), NO_ID});
         kinds[tile] = 0;
     }
 }
@@ -46,7 +47,7 @@ static void add_nodes(Region *region, Problem *problem) {
     for (TaskId id = 0; id < flow->tasks.count; id++) {
         const Task *task = &flow->tasks.items[id];
         if (task->op == NO_ID || task->part == 0) {
-            Activity node = {.first_use = problem->uses.count, .lane = NO_ID, .op = task->op};
+            Node node = {.first_use = problem->uses.count, .lane = NO_ID, .op = task->op};
             if (task->op != NO_ID) {
                 const Op *op = &problem->graph->ops.items[task->op];
                 problem->has_in_place |= op->in_place.count > 0;
@@ -107,7 +108,7 @@ static void add_edges(Region *region, Problem *problem) {
 }
 
 /* The node's use of a tile that is just this slot's buffer, or NO_ID. */
-static UseId find_whole_use(const Problem *problem, const Activity *node, Slot slot) {
+static UseId find_whole_use(const Problem *problem, const Node *node, Slot slot) {
     for (UseId use = node->first_use; use < node->use_end; use++) {
         const Tile *tile = &problem->tiles.items[problem->uses.items[use].tile];
         if (tile->group == slot.group && tile->low == slot.offset && tile->pin == UNLIMITED &&
@@ -119,13 +120,13 @@ static UseId find_whole_use(const Problem *problem, const Activity *node, Slot s
 }
 
 /* Only whole tiles of one shape change hands, and a donor is brought in before its heir. */
-static void add_donor(Problem *problem, const Activity *node, const Overwrite *overwrite) {
+static void add_donor(Problem *problem, const Node *node, const Overwrite *overwrite) {
     UseId read = find_whole_use(problem, node, overwrite->read_slot);
     UseId written = find_whole_use(problem, node, overwrite->written_slot);
     if (!overwrite->usable || read == NO_ID || written == NO_ID) {
         return;
     }
-    Use *uses = problem->uses.items;
+    TileUse *uses = problem->uses.items;
     const Tile *old = &problem->tiles.items[uses[read].tile];
     const Tile *new = &problem->tiles.items[uses[written].tile];
     if (read < written && old->pool == new->pool && old->size == new->size &&
@@ -146,7 +147,7 @@ Problem *problem_new(Region *region, const Flow *flow, const Options *options,
     cut_tiles(region, problem);
     add_nodes(region, problem);
     add_edges(region, problem);
-    problem->timetable = timetable_new(region, problem);
+    problem->dues = dues_new(region, problem);
     OverwriteVec overwrites =
         options->order_only ? (OverwriteVec){0} : find_overwrites(region, flow);
     for (uint32_t i = 0; i < overwrites.count; i++) {

@@ -35,7 +35,7 @@ typedef struct {
     TileId tile;
     UseKind kind;
     UseId donor; /* the op may write this new tile over that use's, if it is the last; or NO_ID */
-} Use;
+} TileUse;
 
 typedef struct {
     Cycles cycles;
@@ -43,7 +43,7 @@ typedef struct {
     LaneId lane;              /* as in Work */
     OpId op;                  /* NO_ID for a join */
     bool is_plain;            /* one call, which holds its lane */
-} Activity;
+} Node;
 
 /* What the search knows of a pool. It is a cache if the search gives out its addresses. */
 typedef struct {
@@ -56,7 +56,7 @@ typedef struct {
     LaneId out_lane, in_lane;
 } PoolRole;
 
-typedef struct Timetable Timetable; /* plan/spill/timetable.h */
+typedef struct Dues Dues; /* plan/spill/dues.h */
 
 typedef struct {
     const Flow *flow;
@@ -66,31 +66,21 @@ typedef struct {
     bool has_in_place, takes_last_pools;
     bool keeps_far_copies; /* an unchanged tile is not written back twice */
 
-    VEC(Activity) nodes; /* in listed order */
+    VEC(Node) nodes; /* in listed order */
     NodeId *node_of_task;
     Lists before, after; /* by node; `before` follows the order of the node's operands */
     VEC(Tile) tiles;
-    VEC(Use) uses;
+    VEC(TileUse) uses;
     TileId *slot_tiles; /* like `Flow.slots`; NO_ID for the caller's memory */
     uint32_t slot_count;
     PoolRole *pools;
     Bytes largest_cache;
-    Timetable *timetable; /* NULL without releases and deadlines */
+    Dues *dues; /* NULL without releases and deadlines */
 } Problem;
 
 /* With `takes_last_pools`, a buffer that may live in several pools takes the last. */
 Problem *problem_new(Region *region, const Flow *flow, const Options *options,
                      bool takes_last_pools);
-
-/* Fills in `tiles`, `slot_tiles` and `pools`. */
-void cut_tiles(Region *region, Problem *problem);
-
-/* Gives an address to the tiles that need one before the search. False after errors: something
- * that no order and no spill could fit. */
-bool check_fit(Region *region, Problem *problem, Diag *diag);
-
-/* Says that no plan was found because of the node's operands in this pool. */
-void report_no_room(const Problem *problem, NodeId node, PoolId id, Diag *diag);
 
 static inline LaneId lane_of_unit(const Problem *problem, UnitId unit) {
     return unit == NO_ID ? ANY_WORKER : problem->options->workers + unit;

@@ -3,8 +3,8 @@
 #define SCHEDC_PLAN_SPILL_RECIPE_H
 
 #include "base/random.h"
+#include "plan/spill/draft.h"
 #include "plan/spill/orders.h"
-#include "plan/spill/window.h"
 
 typedef enum {
     WEAVE_HEIGHT, /* 0 leaves the weave out */

@@ -1,5 +1,4 @@
-/* Local search. The best recipe does not always refine best, so as many start as the budget allows,
- * and after each round the worse half drops out. */
+#include "plan/spill/refine.h"
 
 #include "plan/spill/sweep.h"
 
@@ -25,8 +24,8 @@ typedef struct {
     double traffic_price;
 } Lineage;
 
-static uint32_t start_lineages(Region *region, Seeker *seeker, Cookbook *cookbook,
-                               Lineage *lineages, uint32_t most) {
+static uint32_t start_lineages(Region *region, Seeker *seeker, Trials *trials, Lineage *lineages,
+                               uint32_t most) {
     const Goal *goal = &seeker->goal;
     uint32_t count = 0;
     for (uint32_t rank = 0; count < most; count++) {
@@ -37,7 +36,7 @@ static uint32_t start_lineages(Region *region, Seeker *seeker, Cookbook *cookboo
                              .stride_level = 1};
         draft_copy(&lineage->best, &seeker->best, seeker->leads);
         while (count > 0 && !cost_is_better(goal, seeker->best_cost, lineage->cost)) {
-            lineage->cost = draft_finalist(cookbook, rank++, &lineage->best);
+            lineage->cost = draft_finalist(trials, rank++, &lineage->best);
         }
         if (cost_is_rejected(lineage->cost)) {
             break;
@@ -105,7 +104,7 @@ static void sort_lineages(const Goal *goal, Lineage *lineages, uint32_t count) {
     }
 }
 
-void refine(Seeker *seeker, Cookbook *cookbook) {
+void refine(Seeker *seeker, Trials *trials) {
     if (seeker->leads->count == 0 || seeker_steps_left(seeker) == 0) {
         return;
     }
@@ -114,7 +113,7 @@ void refine(Seeker *seeker, Cookbook *cookbook) {
     Lineage lineages[LINEAGE_LIMIT];
     uint64_t affordable =
         seeker_steps_left(seeker) / STEPS_PER_LINEAGE / seeker->leads->problem->nodes.count;
-    uint32_t count = start_lineages(region, seeker, cookbook, lineages,
+    uint32_t count = start_lineages(region, seeker, trials, lineages,
                                     (uint32_t)min_u64(LINEAGE_LIMIT, max_u64(1, affordable)));
     for (; count > 0; count /= 2) {
         uint32_t rounds = 32 - (uint32_t)__builtin_clz(count);

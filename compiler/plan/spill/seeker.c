@@ -4,18 +4,6 @@
 
 #include "base/progress.h"
 
-Draft draft_new(Region *region, const Leads *leads) {
-    return (Draft){.order = NEW_ARRAY(region, LeadId, leads->count),
-
-                   .hints = NEW_ARRAY(region, Hint, leads->problem->uses.count)};
-}
-
-void draft_copy(Draft *to, const Draft *from, const Leads *leads) {
-    memcpy(to->order, from->order, leads->count * sizeof *to->order);
-    memcpy(to->hints, from->hints, leads->problem->uses.count * sizeof *to->hints);
-    to->policy = from->policy;
-}
-
 Seeker *seeker_new(Region *region, const Leads *leads) {
     Seeker *seeker = NEW(region, Seeker);
     *seeker = (Seeker){.region = region,
@@ -25,20 +13,6 @@ Seeker *seeker_new(Region *region, const Leads *leads) {
                        .best = draft_new(region, leads),
                        .best_cost = COST_REJECTED};
     return seeker;
-}
-
-bool cost_is_better(const Goal *goal, Cost one, Cost other) {
-    if (one.faults != other.faults) {
-        return one.faults < other.faults;
-    }
-    if (one.lateness != other.lateness) {
-        return one.lateness < other.lateness;
-    }
-    Bytes allowed = goal->objective == OBJECTIVE_TIME ? goal->most_bytes : 0;
-    if (max_u64(one.bytes, allowed) != max_u64(other.bytes, allowed)) {
-        return one.bytes < other.bytes;
-    }
-    return one.cycles != other.cycles ? one.cycles < other.cycles : one.bytes < other.bytes;
 }
 
 uint64_t seeker_steps_left(const Seeker *seeker) {
@@ -55,10 +29,10 @@ static void weigh_lanes(Seeker *seeker) {
     uint32_t lane_count = seeker->leads->problem->lane_count;
     float *weights = seeker->lane_weights, total = 0;
     memset(weights, 0, lane_count * sizeof *weights);
-    for (uint32_t i = 0; i < seeker->best_events.count; i++) {
-        const Event *event = &seeker->best_events.items[i];
-        if (event->kind != EVENT_PLACE) {
-            weights[event->lane] += (float)(event->end - event->start);
+    for (uint32_t i = 0; i < seeker->best_actions.count; i++) {
+        const Action *action = &seeker->best_actions.items[i];
+        if (action->kind != ACTION_PLACE) {
+            weights[action->lane] += (float)(action->end - action->start);
         }
     }
     for (LaneId lane = 0; lane < lane_count; lane++) {
@@ -75,9 +49,9 @@ bool seeker_offer(Seeker *seeker, const Draft *draft, Cost cost) {
     if (!cost_is_better(&seeker->goal, cost, seeker->best_cost)) {
         return false;
     }
-    EventVec spare = seeker->best_events;
-    seeker->best_events = seeker->window->events;
-    seeker->window->events = spare;
+    ActionVec spare = seeker->best_actions;
+    seeker->best_actions = seeker->window->actions;
+    seeker->window->actions = spare;
     seeker->best_cost = cost;
     seeker->fault_node = seeker->window->fault_node;
     seeker->fault_pool = seeker->window->fault_pool;

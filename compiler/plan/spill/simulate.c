@@ -1,12 +1,12 @@
 /* Runs a window's nodes in order. Each step starts as early as its lane, its predecessors and the
  * vacating of its addresses allow, as plan_finish will find. */
-#include "plan/spill/choose.h"
-#include "plan/spill/timetable.h"
+#include "plan/spill/dues.h"
+#include "plan/spill/spots.h"
 
 /* A node that is getting its operands. */
 typedef struct {
     NodeId id;
-    const Activity *node, *lead;
+    const Node *node, *lead;
     uint32_t now;
     Cycles start; /* as far as is known */
 } Pending;
@@ -32,31 +32,31 @@ static inline Cycles lane_free_at(Window *window, LaneId lane, Cycles ready) {
                      .free;
 }
 
-/* `event` has the lane that it wants and the time that it is ready. Returns its end. */
-static inline Cycles run_step(Window *window, Event event, Cycles cycles, bool holds_lane) {
-    if (event.lane == ANY_WORKER) {
-        event.lane = choose_worker(window, event.start);
+/* `action` has the lane that it wants and the time that it is ready. Returns its end. */
+static inline Cycles run_step(Window *window, Action action, Cycles cycles, bool holds_lane) {
+    if (action.lane == ANY_WORKER) {
+        action.lane = choose_worker(window, action.start);
     }
-    LaneState *lane = &window->machine.lanes[event.lane];
-    event.start = max_u64(event.start, lane->free);
-    event.end = event.start + cycles;
-    lane->free = holds_lane ? event.end : event.start;
-    window->machine.cost.cycles = max_u64(window->machine.cost.cycles, event.end);
-    window_record(window, event);
-    return event.end;
+    LaneState *lane = &window->machine.lanes[action.lane];
+    action.start = max_u64(action.start, lane->free);
+    action.end = action.start + cycles;
+    lane->free = holds_lane ? action.end : action.start;
+    window->machine.cost.cycles = max_u64(window->machine.cost.cycles, action.end);
+    window_record(window, action);
+    return action.end;
 }
 
 /* The step that brings a tile back, and the account where it is owed until then. */
 typedef struct {
-    EventKind kind;
+    ActionKind kind;
     LaneId lane;
     Cycles cycles, *owed;
 } Return;
 
 static Return return_of(Window *window, const Tile *tile, Content content) {
     Return back = content == CONTENT_LOADED
-                      ? (Return){EVENT_RELOAD, tile->reload_lane, tile->reload_cycles, NULL}
-                      : (Return){EVENT_SPILL_IN, window->problem->pools[tile->pool].in_lane,
+                      ? (Return){ACTION_RELOAD, tile->reload_lane, tile->reload_cycles, NULL}
+                      : (Return){ACTION_SPILL_IN, window->problem->pools[tile->pool].in_lane,
                                  tile->copy_cycles, NULL};
     back.owed = &window->machine.lanes[back.lane == ANY_WORKER ? 0 : back.lane].owed;
     return back;
@@ -74,11 +74,11 @@ static void spill(Window *window, TileId id) {
     TileState *state = &window->tiles[id];
     if (state->content != CONTENT_NONE) {
         bool writes_back = state->content == CONTENT_CHANGED;
-        Event event = {.kind = writes_back ? EVENT_SPILL_OUT : EVENT_DROP,
-                       .subject = id,
-                       .lane = window->problem->pools[tile->pool].out_lane,
-                       .start = state->idle};
-        state->idle = run_step(window, event, writes_back ? tile->copy_cycles : 0, true);
+        Action action = {.kind = writes_back ? ACTION_SPILL_OUT : ACTION_DROP,
+                         .subject = id,
+                         .lane = window->problem->pools[tile->pool].out_lane,
+                         .start = state->idle};
+        state->idle = run_step(window, action, writes_back ? tile->copy_cycles : 0, true);
         window->machine.cost.bytes += leaving_traffic(tile, state->content);
         state->content = (uint8_t)content_after_leaving(window->problem, state->content);
         Return back = return_of(window, tile, state->content);
@@ -140,13 +140,13 @@ static bool bring(Window *window, Pending *pending, UseId use, bool is_tight) {
     }
     Cycles vacated =
         cache_take(&window->machine.caches[tile->pool], spot.segment, spot.offset, tile->size, id);
-    Event event = {EVENT_PLACE, id, 0, back.lane, spot.offset, max_u64(vacated, state->idle), 0};
+    Action action = {ACTION_PLACE, id, 0, back.lane, spot.offset, max_u64(vacated, state->idle), 0};
     if (back.owed) {
-        event.kind = back.kind;
+        action.kind = back.kind;
         *back.owed -= back.cycles;
-        vacated = run_step(window, event, back.cycles, true);
+        vacated = run_step(window, action, back.cycles, true);
     } else {
-        window_record(window, event);
+        window_record(window, action);
     }
     state->offset = spot.offset;
     state->arrived = state->idle = vacated;
@@ -162,7 +162,6 @@ static void repack(Window *window, Pending *pending, PoolId pool) {
     for (UseId use = pending->node->first_use; use < pending->node->use_end; use++) {
         TileId id = problem->uses.items[use].tile;
         const Tile *tile = &problem->tiles.items[id];
-
         if (tile->pool == pool && window->tiles[id].is_resident && tile->pin == UNLIMITED) {
             force_out(window, pending, id);
         }
@@ -195,13 +194,13 @@ static bool inherit(Window *window, Pending *pending, UseId use) {
     state->until = window->prospects[use].until;
     state->arrived = state->idle = old->idle;
     pending->start = max_u64(pending->start, old->idle);
-    window_record(window, (Event){.kind = EVENT_PLACE, .subject = id, .offset = state->offset});
+    window_record(window, (Action){.kind = ACTION_PLACE, .subject = id, .offset = state->offset});
     return true;
 }
 
 static inline void gather_operands(Window *window, Pending *pending) {
     const Problem *problem = window->problem;
-    const Activity *node = pending->node;
+    const Node *node = pending->node;
     for (UseId use = node->first_use; use < node->use_end; use++) {
         pending->start =
             max_u64(pending->start, window->tiles[problem->uses.items[use].tile].arrived);
@@ -222,25 +221,24 @@ static inline void gather_operands(Window *window, Pending *pending) {
 }
 
 static inline Cycles run_calls(Window *window, const Pending *pending) {
-    const Activity *node = pending->node;
-    Event event = {EVENT_CALL, pending->id, 0, node->lane, 0, pending->start, 0};
+    const Node *node = pending->node;
+    Action action = {ACTION_CALL, pending->id, 0, node->lane, 0, pending->start, 0};
     if (node->is_plain) {
-        return run_step(window, event, node->cycles, true);
+        return run_step(window, action, node->cycles, true);
     }
     Cycles end = pending->start;
     const Op *op = node->op == NO_ID ? NULL : &window->problem->graph->ops.items[node->op];
-    for (; op && event.part < op->parts; event.part++) {
+    for (; op && action.part < op->parts; action.part++) {
         bool holds_lane = !op->async || node->lane != ANY_WORKER;
-        end = max_u64(end, run_step(window, event, op_part_cycles(op, event.part), holds_lane));
+        end = max_u64(end, run_step(window, action, op_part_cycles(op, action.part), holds_lane));
     }
-    window->steps += event.part / 4;
+    window->steps += action.part / 4;
     return end;
 }
 
-static inline void release_operands(Window *window, const Activity *node, uint32_t now,
-                                    Cycles end) {
+static inline void release_operands(Window *window, const Node *node, uint32_t now, Cycles end) {
     for (UseId id = node->first_use; id < node->use_end; id++) {
-        Use use = window->problem->uses.items[id];
+        TileUse use = window->problem->uses.items[id];
         TileState *state = &window->tiles[use.tile];
         state->idle = max_u64(state->idle, end);
         state->upcoming = window->prospects[id].next;
@@ -276,7 +274,7 @@ void add_debts(Window *window, Cost *cost) {
 
 void simulate(Window *window, uint32_t end_turn) {
     const Problem *problem = window->problem;
-    const Timetable *timetable = problem->timetable;
+    const Dues *dues = problem->dues;
     for (uint32_t i = 0; i < window->early_leavers.count; i++) {
         spill(window, window->early_leavers.items[i]);
     }
@@ -284,7 +282,7 @@ void simulate(Window *window, uint32_t end_turn) {
         Turn turn = window->turns[now];
         Pending pending = {turn.node, &problem->nodes.items[turn.node],
                            &problem->nodes.items[turn.lead], now,
-                           timetable ? timetable->releases[turn.node] : 0};
+                           dues ? dues->releases[turn.node] : 0};
         FOR_EACH_IN(earlier, problem->before, turn.node) {
             pending.start = max_u64(pending.start, window->node_ends[*earlier]);
         }
@@ -292,9 +290,9 @@ void simulate(Window *window, uint32_t end_turn) {
             max_u64(pending.start, lane_free_at(window, pending.node->lane, pending.start));
         gather_operands(window, &pending);
         Cycles end = window->node_ends[turn.node] = run_calls(window, &pending);
-        if (timetable && end > timetable->dues[turn.node]) {
+        if (dues && end > dues->latest_ends[turn.node]) {
             Cycles *lateness = &window->machine.cost.lateness;
-            *lateness = saturating_add(*lateness, end - timetable->dues[turn.node]);
+            *lateness = saturating_add(*lateness, end - dues->latest_ends[turn.node]);
         }
         release_operands(window, pending.node, now, end);
     }

@@ -1,90 +1,22 @@
-/* Runs the stages of the spill search for each goal in turn: recipes, then local search. The
- * fewest cycles are sought from a plan with little traffic, which also sets the default limit. */
 #include "plan/spill/spill.h"
 
 #include <inttypes.h>
 
-#include "base/progress.h"
 #include "plan/deadline/deadline.h"
 #include "plan/depend.h"
 #include "plan/finish.h"
-#include "plan/spill/bounds.h"
-#include "plan/spill/seeker.h"
-#include "plan/spill/stays.h"
-#include "plan/spill/timetable.h"
+#include "plan/spill/dues.h"
+#include "plan/spill/fit.h"
+#include "plan/spill/goals.h"
+#include "plan/spill/write.h"
 
-enum {
-    STEPS_PER_NODE_SQUARED = 80, /* a small graph has little to try */
-    BASE_STEPS = 24000000,
-    STEPS_PER_NODE = 700,
-    RECIPE_TRIES = 2000,
-    RECIPE_OVERHEAD = 100, /* in nodes */
-    USUAL_USES = 2,        /* of a node; with more, each step takes longer */
-    EFFORT_FACTOR = 20,
-    LEAST_MENDING_STEPS = 400000, /* a refusal is worth more than a small graph's budget */
-    MOST_TIGHTENINGS = 4,
-    DEFAULT_EXTRA_TRAFFIC_DIVISOR = 10,
-};
+enum { MOST_TIGHTENINGS = 4 };
 
 typedef struct {
     Plan *plan;            /* NULL when none was found */
     Bytes traffic_limit;   /* within which its cycles were made fewest */
     bool is_worth_another; /* it is late for reasons that another search would know of */
 } Outcome;
-
-/* For one goal. */
-static uint64_t step_budget(const Problem *problem) {
-    uint64_t nodes = problem->nodes.count;
-    uint64_t steps = min_u64(BASE_STEPS, STEPS_PER_NODE_SQUARED * nodes * nodes);
-    steps += STEPS_PER_NODE * nodes;
-    double weight = (double)(nodes + problem->uses.count) / (double)((1 + USUAL_USES) * nodes + 1);
-    steps = weight > 1 ? (uint64_t)((double)steps / weight) : steps;
-    Effort effort = problem->options->effort;
-    return effort == EFFORT_MAX    ? steps + (EFFORT_FACTOR - 1) * min_u64(steps, BASE_STEPS)
-           : effort == EFFORT_FAST ? steps / EFFORT_FACTOR + 64 * nodes
-                                   : steps;
-}
-
-static void pursue(Seeker *seeker, Cookbook *cookbook, Goal goal, uint64_t steps) {
-    seeker->goal = goal;
-    seeker->step_limit = seeker->window->steps + steps;
-    const Problem *problem = seeker->leads->problem;
-    uint64_t tastes = problem->options->effort == EFFORT_MAX ? 8 * RECIPE_TRIES : RECIPE_TRIES;
-    try_recipes(cookbook, min_u64(steps / 2, tastes * (problem->nodes.count + RECIPE_OVERHEAD)));
-    refine(seeker, cookbook);
-}
-
-static void seek(Seeker *seeker, Cookbook *cookbook, const SpillBounds *bounds) {
-    const Options *options = seeker->leads->problem->options;
-    uint64_t steps = step_budget(seeker->leads->problem);
-    if (options->order_only) {
-        pursue(seeker, cookbook, (Goal){OBJECTIVE_PEAK, UNLIMITED, bounds->peak, UNLIMITED},
-               2 * steps);
-        return;
-    }
-    if (has_deadlines(seeker->leads->problem->graph)) {
-        Goal on_time = {OBJECTIVE_TIME, options->max_traffic, UNLIMITED, UNLIMITED};
-        pursue(seeker, cookbook, on_time, max_u64(steps, LEAST_MENDING_STEPS));
-        if (seeker->best_cost.lateness > 0) {
-            return;
-        }
-    }
-    uint64_t first_step = seeker->window->steps;
-    bool wants_time = options->objective == OBJECTIVE_TIME;
-    bool has_limit = wants_time && options->max_traffic != UNLIMITED;
-    Bytes enough = has_limit ? max_u64(options->max_traffic, bounds->traffic) : bounds->traffic;
-    pursue(seeker, cookbook, (Goal){OBJECTIVE_TRAFFIC, UNLIMITED, enough, UNLIMITED}, steps);
-    Bytes least = seeker->best_cost.bytes;
-    if (seeker->best_cost.faults > 0 || least > options->max_traffic) {
-        return;
-    }
-    Bytes limit = has_limit    ? options->max_traffic
-                  : wants_time ? least + least / DEFAULT_EXTRA_TRAFFIC_DIVISOR
-                               : least;
-    uint64_t unspent = steps - min_u64(steps, seeker->window->steps - first_step);
-    steps = has_limit ? steps + unspent / 3 : (unspent + (wants_time ? steps : 0)) / 2;
-    pursue(seeker, cookbook, (Goal){OBJECTIVE_TIME, limit, limit, bounds->cycles}, steps);
-}
 
 static bool check_outcome(const Seeker *seeker, Diag *diag) {
     const Problem *problem = seeker->leads->problem;
@@ -105,40 +37,19 @@ static bool check_outcome(const Seeker *seeker, Diag *diag) {
     return true;
 }
 
-/* By node. */
-static Cycles *simulated_ends(Region *region, const Seeker *seeker) {
-    Cycles *ends = NEW_ARRAY(region, Cycles, seeker->leads->problem->nodes.count);
-    for (uint32_t i = 0; i < seeker->best_events.count; i++) {
-        const Event *event = &seeker->best_events.items[i];
-        if (event->kind == EVENT_CALL) {
-            ends[event->subject] = max_u64(ends[event->subject], event->end);
-        }
-    }
-    return ends;
-}
-
 static Outcome plan_problem(Region *region, const Problem *problem, Diag *diag) {
     SpillBounds bounds = find_spill_bounds(region, problem);
-    const Leads *coarse = coarse_leads(region, problem);
-    Seeker *seeker = seeker_new(region, fine_leads(region, coarse));
-    seek(seeker, cookbook_new(seeker, coarse), &bounds);
-    progress_clear();
+    const Seeker *seeker = pursue_goals(region, problem, &bounds);
     Itinerary itinerary;
     if (!check_outcome(seeker, diag) ||
-        !find_stays(region, problem, &seeker->best_events, &itinerary, diag)) {
+        !find_stays(region, problem, &seeker->best_actions, &itinerary, diag)) {
         return (Outcome){0};
     }
-    Plan *plan = write_spill_plan(problem, &itinerary);
-    plan->makespan_lower_bound = bounds.cycles;
-    plan->traffic_lower_bound = bounds.traffic;
-    for (PoolId pool = 0; pool < problem->graph->pools.count; pool++) {
-        plan->pools[pool].lower_bound = bounds.operands[pool];
-        plan->pools[pool].proved_least = plan->pools[pool].size == bounds.operands[pool];
-    }
+    Plan *plan = write_spill_plan(problem, &itinerary, &bounds);
     plan_finish(plan);
-    bool is_worth_another =
-        first_late_op(plan) != NO_ID && problem->timetable && seeker->best_cost.lateness == 0 &&
-        timetable_tighten(problem->timetable, problem, simulated_ends(region, seeker), plan);
+    bool is_worth_another = first_late_op(plan) != NO_ID && problem->dues &&
+                            seeker->best_cost.lateness == 0 &&
+                            dues_tighten(problem->dues, problem, &seeker->best_actions, plan);
     return (Outcome){plan, seeker->goal.most_bytes, is_worth_another};
 }
 

@@ -1,4 +1,3 @@
-/* Follows each tile through the events, then packs the stays that the search gave no address. */
 #include "plan/spill/stays.h"
 
 #include <inttypes.h>
@@ -22,56 +21,56 @@ static uint32_t open_stay(Tracer *tracer, TileId tile, PoolId pool, Bytes offset
     return itinerary->stays.count - 1;
 }
 
-static uint32_t touch_stay(Tracer *tracer, uint32_t id, const Event *event) {
+static uint32_t touch_stay(Tracer *tracer, uint32_t id, const Action *action) {
     TileStay *stay = &tracer->itinerary->stays.items[id];
     stay->last = tracer->itinerary->steps.count;
     stay->first = min_u32(stay->first, stay->last);
-    stay->end = max_u64(stay->end, event->end);
+    stay->end = max_u64(stay->end, action->end);
     return id;
 }
 
-static void trace_call(Tracer *tracer, const Event *event) {
+static void trace_call(Tracer *tracer, const Action *action) {
     const Problem *problem = tracer->problem;
-    OpId op = problem->nodes.items[event->subject].op;
+    OpId op = problem->nodes.items[action->subject].op;
     for (uint32_t i = 0; i < problem->graph->ops.items[op].touches.count; i++) {
         uint32_t slot = problem->flow->first_slot[op] + i;
         TileId tile = problem->slot_tiles[slot];
         if (tile != NO_ID) {
-            tracer->itinerary->slot_stays[slot] = touch_stay(tracer, tracer->near[tile], event);
+            tracer->itinerary->slot_stays[slot] = touch_stay(tracer, tracer->near[tile], action);
         }
     }
 }
 
-static void trace_move(Tracer *tracer, const Event *event) {
-    TileId tile = event->subject;
+static void trace_move(Tracer *tracer, const Action *action) {
+    TileId tile = action->subject;
     StepId step = tracer->itinerary->steps.count;
     PoolId pool = tracer->problem->tiles.items[tile].pool;
-    if (event->kind == EVENT_SPILL_IN || event->kind == EVENT_RELOAD) {
-        tracer->near[tile] = open_stay(tracer, tile, pool, event->offset);
-    } else if (event->kind == EVENT_SPILL_OUT) {
+    if (action->kind == ACTION_SPILL_IN || action->kind == ACTION_RELOAD) {
+        tracer->near[tile] = open_stay(tracer, tile, pool, action->offset);
+    } else if (action->kind == ACTION_SPILL_OUT) {
         tracer->far[tile] =
             open_stay(tracer, tile, tracer->problem->graph->pools.items[pool].spill.to, UNLIMITED);
     }
-    tracer->itinerary->near_stays[step] = touch_stay(tracer, tracer->near[tile], event);
-    if (event->kind == EVENT_SPILL_IN || event->kind == EVENT_SPILL_OUT) {
-        tracer->itinerary->far_stays[step] = touch_stay(tracer, tracer->far[tile], event);
+    tracer->itinerary->near_stays[step] = touch_stay(tracer, tracer->near[tile], action);
+    if (action->kind == ACTION_SPILL_IN || action->kind == ACTION_SPILL_OUT) {
+        tracer->itinerary->far_stays[step] = touch_stay(tracer, tracer->far[tile], action);
     }
 }
 
-static void trace_events(Tracer *tracer, const EventVec *events) {
-    for (uint32_t i = 0; i < events->count; i++) {
-        const Event *event = &events->items[i];
-        if (event->kind == EVENT_PLACE) {
-            uint32_t stay = tracer->near[event->subject];
-            tracer->itinerary->stays.items[stay].address.offset = event->offset;
+static void trace_actions(Tracer *tracer, const ActionVec *actions) {
+    for (uint32_t i = 0; i < actions->count; i++) {
+        const Action *action = &actions->items[i];
+        if (action->kind == ACTION_PLACE) {
+            uint32_t stay = tracer->near[action->subject];
+            tracer->itinerary->stays.items[stay].address.offset = action->offset;
             continue;
         }
-        if (event->kind == EVENT_CALL) {
-            trace_call(tracer, event);
+        if (action->kind == ACTION_CALL) {
+            trace_call(tracer, action);
         } else {
-            trace_move(tracer, event);
+            trace_move(tracer, action);
         }
-        VEC_PUSH(tracer->region, &tracer->itinerary->steps, *event);
+        VEC_PUSH(tracer->region, &tracer->itinerary->steps, *action);
     }
 }
 
@@ -154,7 +153,7 @@ static bool pack_the_rest(const Tracer *tracer, Diag *diag) {
     return fits;
 }
 
-/* Where a tile is until an event says otherwise. */
+/* Where a tile is until an action says otherwise. */
 static Bytes first_offset(const Problem *problem, const Tile *tile) {
     if (tile->is_tracked && !problem->options->order_only) {
         return tile->from_start ? tile->start : tile->pin == UNLIMITED ? 0 : tile->pin;
@@ -162,11 +161,11 @@ static Bytes first_offset(const Problem *problem, const Tile *tile) {
     return tile->size > 0 ? UNLIMITED : tile->pin == UNLIMITED ? 0 : tile->pin;
 }
 
-bool find_stays(Region *region, const Problem *problem, const EventVec *events,
+bool find_stays(Region *region, const Problem *problem, const ActionVec *actions,
                 Itinerary *itinerary, Diag *diag) {
     uint32_t tile_count = problem->tiles.count;
-    *itinerary = (Itinerary){.near_stays = region_no_ids(region, events->count),
-                             .far_stays = region_no_ids(region, events->count),
+    *itinerary = (Itinerary){.near_stays = region_no_ids(region, actions->count),
+                             .far_stays = region_no_ids(region, actions->count),
                              .slot_stays = region_no_ids(region, problem->slot_count)};
     Tracer tracer = {region, problem, itinerary, region_no_ids(region, tile_count),
                      region_no_ids(region, tile_count)};
@@ -175,7 +174,7 @@ bool find_stays(Region *region, const Problem *problem, const EventVec *events,
         tracer.near[id] = open_stay(&tracer, id, tile->pool, first_offset(problem, tile));
         itinerary->stays.items[id].from_start = tile->from_start;
     }
-    trace_events(&tracer, events);
+    trace_actions(&tracer, actions);
     for (TileId id = 0; id < tile_count; id++) {
         itinerary->stays.items[tracer.near[id]].to_end = problem->tiles.items[id].to_end;
     }

@@ -1,8 +1,10 @@
-/* From the events of a run to a Plan. */
+/* Follows each tile through the actions of a run, and packs the stays that the search gave no
+ * address: those in pools that are no caches. */
 #ifndef SCHEDC_PLAN_SPILL_STAYS_H
 #define SCHEDC_PLAN_SPILL_STAYS_H
 
-#include "plan/spill/window.h"
+#include "plan/spill/action.h"
+#include "plan/spill/problem.h"
 
 /* A tile's time at one address. */
 typedef struct {
@@ -15,7 +17,7 @@ typedef struct {
 
 typedef struct {
     VEC(TileStay) stays; /* each tile's first has the tile's id */
-    VEC(Event) steps;    /* the events that become steps */
+    VEC(Action) steps;   /* the actions that become steps */
 
     /* Each spill's stay in its cache and in the far pool, by step. */
     uint32_t *near_stays, *far_stays;
@@ -23,10 +25,7 @@ typedef struct {
 } Itinerary;
 
 /* Finds every stay, and packs those outside the caches. False after an error. */
-bool find_stays(Region *region, const Problem *problem, const EventVec *events,
+bool find_stays(Region *region, const Problem *problem, const ActionVec *actions,
                 Itinerary *itinerary, Diag *diag);
-
-/* The plan still needs its bounds and plan_finish. */
-Plan *write_spill_plan(const Problem *problem, const Itinerary *itinerary);
 
 #endif

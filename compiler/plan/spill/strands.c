@@ -1,5 +1,6 @@
 /* Finds strands, and the classes of tiles that they share. */
 #include "base/random.h"
+#include "base/sets.h"
 #include "base/sort.h"
 #include "plan/spill/orders.h"
 
@@ -22,29 +23,16 @@ static uint32_t *label_chains(Region *region, const Leads *leads) {
     return labels;
 }
 
-static void flood(Lists neighbours, LeadId lead, uint32_t *labels, LeadId *stack,
-                  uint32_t *height) {
-    FOR_EACH_IN(other, neighbours, lead) {
-        if (labels[*other] == NO_ID) {
-            labels[*other] = labels[lead];
-            stack[(*height)++] = *other;
+static uint32_t *label_components(Region *region, const Leads *leads) {
+    Sets sets = sets_new(region, leads->count);
+    for (LeadId lead = 0; lead < leads->count; lead++) {
+        FOR_EACH_IN(earlier, leads->before, lead) {
+            sets_unite(sets, *earlier, lead);
         }
     }
-}
-
-static uint32_t *label_components(Region *region, const Leads *leads) {
-    uint32_t *labels = region_no_ids(region, leads->count);
-    LeadId *stack = NEW_ARRAY(region, LeadId, leads->count);
-    for (LeadId first = 0; first < leads->count; first++) {
-        uint32_t height = 0;
-        if (labels[first] == NO_ID) {
-            labels[first] = stack[height++] = first;
-        }
-        while (height > 0) {
-            LeadId lead = stack[--height];
-            flood(leads->before, lead, labels, stack, &height);
-            flood(leads->after, lead, labels, stack, &height);
-        }
+    uint32_t *labels = NEW_ARRAY(region, uint32_t, leads->count);
+    for (LeadId lead = 0; lead < leads->count; lead++) {
+        labels[lead] = sets_leader(sets, lead);
     }
     return labels;
 }

@@ -93,7 +93,7 @@ static void copy_window(Draft *to, const Draft *from, const Window *window) {
         to->order[place] = from->order[place];
     }
     for (uint32_t turn = window->first_turn; turn < window->end_turn; turn++) {
-        const Activity *node = &window->problem->nodes.items[window->turns[turn].node];
+        const Node *node = &window->problem->nodes.items[window->turns[turn].node];
         for (UseId use = node->first_use; use < node->use_end; use++) {
             to->hints[use] = from->hints[use];
         }

@@ -10,8 +10,7 @@ typedef struct {
     uint64_t steps;
     double heat;          /* how far a change may set back, in typical tiles or leads, at first */
     double traffic_price; /* for OBJECTIVE_TIME: of a byte, in the time that it takes to copy */
-
-    Bytes peak_goal; /* for OBJECTIVE_PEAK */
+    Bytes peak_goal;      /* for OBJECTIVE_PEAK */
 } Sweep;
 
 typedef struct Sweeper Sweeper;

@@ -2,8 +2,9 @@
  *
  * A group is one tile, so that aliases travel together. In a pool that spills, a temp starts a new
  * tile each time that it is wholly rewritten, so that its dead bytes are never kept or copied. */
+#include "plan/spill/tiles.h"
+
 #include "model/npu.h"
-#include "plan/spill/problem.h"
 
 static void widen(Tile *tile, Bytes low, Bytes size) {
     Bytes high = max_u64(tile->size ? tile->low + tile->size : 0, low + size);
@@ -172,8 +173,8 @@ static void assign_roles(Region *region, Problem *problem) {
 
 static void price_moves(const Problem *problem, Tile *tile) {
     const PoolRole *role = &problem->pools[tile->pool];
-    tile->is_tracked = role->is_cache && (tile->size > 0 || role->is_single);
-    tile->is_tracked &= tile->size > 0 || problem->options->order_only;
+    tile->is_tracked =
+        role->is_cache && (tile->size > 0 || (role->is_single && problem->options->order_only));
     tile->can_leave = role->can_spill && tile->cover != NO_ID && !tile->to_end;
     tile->copy_cycles = spill_cycles(&problem->graph->pools.items[tile->pool].spill, tile->size);
     tile->reload_cycles = tile->copy_cycles;

@@ -1,7 +1,7 @@
 /* First orders: a depth-first walk back from the results, and list orders on top of it. */
 #include "base/sort.h"
+#include "plan/spill/dues.h"
 #include "plan/spill/orders.h"
-#include "plan/spill/timetable.h"
 
 typedef struct {
     const Leads *leads;
@@ -244,13 +244,13 @@ LeadId *order_by_keys(Region *region, const Leads *leads, const uint64_t *keys) 
 }
 
 uint32_t pull_count(const Problem *problem) {
-    return problem->timetable && problem->timetable->urgencies ? PULL_COUNT : PULL_URGENT;
+    return problem->dues && problem->dues->urgencies ? PULL_COUNT : PULL_URGENT;
 }
 
 static LeadId *order_by_urgency(Region *region, const Leads *leads) {
     uint64_t *keys = NEW_ARRAY(region, uint64_t, leads->count);
     for (LeadId lead = 0; lead < leads->count; lead++) {
-        keys[lead] = leads->problem->timetable->urgencies[lead_node(leads, lead)];
+        keys[lead] = leads->problem->dues->urgencies[lead_node(leads, lead)];
     }
     return order_by_keys(region, leads, keys);
 }

@@ -65,7 +65,7 @@ static uint32_t list_turns(Window *window, uint32_t end) {
 static void link_uses(Window *window, uint32_t end_turn) {
     const Problem *problem = window->problem;
     for (uint32_t turn = end_turn; turn-- > window->first_turn;) {
-        const Activity *node = &problem->nodes.items[window->turns[turn].node];
+        const Node *node = &problem->nodes.items[window->turns[turn].node];
         for (UseId use = node->first_use; use < node->use_end; use++) {
             TileState *state = &window->tiles[problem->uses.items[use].tile];
             window->prospects[use] = (Prospect){.next = state->upcoming, .until = AFTER_THE_RUN};
@@ -101,7 +101,7 @@ void window_rewind(Window *window, const Draft *draft, const float *lane_weights
     window->draft = draft;
     window->lane_weights = lane_weights;
     window->first = window->end = window->first_turn = window->end_turn = window->try_count = 0;
-    window->events.count = window->saved.count = 0;
+    window->actions.count = window->saved.count = 0;
     window->fault_node = NO_ID;
     memset(window->run_in, 0, problem->nodes.count * sizeof *window->run_in);
     reset_machine(window);
@@ -142,7 +142,7 @@ static void save_tiles(Window *window) {
     const Problem *problem = window->problem;
     window->saved.count = 0;
     for (uint32_t turn = window->first_turn; turn < window->end_turn; turn++) {
-        const Activity *node = &problem->nodes.items[window->turns[turn].node];
+        const Node *node = &problem->nodes.items[window->turns[turn].node];
         for (UseId use = node->first_use; use < node->use_end; use++) {
             save_tile(window, problem->uses.items[use].tile);
         }
@@ -164,7 +164,7 @@ void window_extend(Window *window, uint32_t end) {
     restore(window);
     uint32_t end_turn = list_turns(window, end);
     for (uint32_t turn = window->end_turn; turn < end_turn; turn++) {
-        const Activity *node = &problem->nodes.items[window->turns[turn].node];
+        const Node *node = &problem->nodes.items[window->turns[turn].node];
         for (UseId use = node->first_use; use < node->use_end; use++) {
             TileId tile = problem->uses.items[use].tile;
             window->beyond[tile] = window->prospects[use].next;

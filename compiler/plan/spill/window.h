@@ -1,4 +1,4 @@
-/* Turns a Draft into steps, a window of leads at a time.
+/* Turns a Draft into Actions, a window of leads at a time.
  *
  * What lies before the window is settled. Trying the window replays it from there, so the cost of
  * judging a change depends on the window's length and not the graph's. A try has two passes: the
@@ -7,80 +7,17 @@
 #ifndef SCHEDC_PLAN_SPILL_WINDOW_H
 #define SCHEDC_PLAN_SPILL_WINDOW_H
 
+#include "plan/spill/action.h"
 #include "plan/spill/cache.h"
-#include "plan/spill/leads.h"
-
-/* The rules of thumb behind each choice. No one setting suits all kernels. */
-typedef struct {
-    bool forecasts;
-    bool reverses;        /* feeders run from the last operand to the first */
-    PoolId reserved_pool; /* the forecast leaves this share of it free, for loads to run ahead */
-    float reserve;
-    float age;           /* a victim's time since its last use, against that until its next */
-    float cycle_price;   /* in bytes of traffic, for a cycle of copying */
-    float small_share;   /* a tile below this share of its cache goes to the top */
-    float stall, haste;  /* weights of an address: making a lead wait, and making a feeder wait */
-    float thrift;        /* taking bytes that were vacated sooner than was needed */
-    float side, grid;    /* lying far from its end of the cache, and off a multiple of its size */
-    float lifetime, fit; /* outliving its neighbour, and breaking into a large hole */
-} Policy;
-
-typedef enum { STAY_AS_FORECAST, STAY_LONGER, STAY_NO_LONGER } Stay;
-
-/* Overrides the policy at one use. */
-typedef struct {
-    uint8_t place; /* not 0: if the tile is placed here, near this point of 1 to 255 in its cache */
-    uint8_t stay;  /* Stay, for the time until its next use */
-} Hint;
-
-typedef struct {
-    LeadId *order; /* of the fine leads */
-    Hint *hints;   /* by use */
-    Policy policy;
-} Draft;
-
-typedef struct {
-    uint32_t faults; /* what no plan may do, such as spilling from a pool that cannot */
-    Cycles lateness; /* of all nodes together */
-    Bytes bytes;     /* traffic so far, with each return paid on leaving; or the peak of an order */
-    Bytes debt;      /* for the tiles still there that the draft was going to spill anyway */
-    Cycles cycles;
-    double pressure; /* grows with how often, and how far, the window overfills its caches */
-    double pace;     /* a smoother measure of the time taken, or of the memory held */
-} Cost;
-
-#define COST_REJECTED ((Cost){.faults = UINT32_MAX})
-
-static inline bool cost_is_rejected(Cost cost) {
-    return cost.faults == UINT32_MAX;
-}
-
-/* Until a draft is sound, no traffic is too much to pay for mending it. */
-static inline bool cost_is_sound(Cost cost) {
-    return cost.faults == 0 && cost.lateness == 0;
-}
+#include "plan/spill/cost.h"
+#include "plan/spill/draft.h"
 
 typedef enum {
-    EVENT_PLACE, /* a new tile gets its address */
-    EVENT_CALL,
-    EVENT_SPILL_OUT,
-    EVENT_DROP,
-    EVENT_SPILL_IN,
-    EVENT_RELOAD,
-} EventKind;
-
-typedef struct {
-    EventKind kind;
-    uint32_t subject; /* a call's node, or a tile */
-    uint32_t part;
-    LaneId lane;
-    Bytes offset;
-    Cycles start, end;
-} Event;
-
-typedef VEC(Event) EventVec;
-
-typedef enum { CONTENT_NONE, CONTENT_CHANGED, CONTENT_LOADED, CONTENT_COPIED } Content;
+    CONTENT_NONE,    /* nothing has written it yet */
+    CONTENT_CHANGED, /* to leave, it must be copied out */
+    CONTENT_LOADED,  /* calling its loader again brings it back */
+    CONTENT_COPIED,  /* the far pool has the same bytes */
+} Content;
 
 /* Times in the order are places in the sequence of nodes. */
 #define NEVER UINT32_MAX
@@ -88,7 +25,7 @@ typedef enum { CONTENT_NONE, CONTENT_CHANGED, CONTENT_LOADED, CONTENT_COPIED } C
 
 typedef struct {
     Bytes offset;
-    Cycles arrived, idle;
+    Cycles arrived, idle;     /* when it came, and when the last step to touch it ends */
     uint32_t upcoming, until; /* its next use, and the last of this stay */
     uint32_t last_turn;
     UseId last_use;
@@ -101,6 +38,7 @@ typedef struct {
     Cycles owed; /* for bringing back what has left */
 } LaneState;
 
+/* All that a try changes, aside from the tiles' states. */
 typedef struct {
     Cache *caches;
     Bytes *live; /* by pool: the bytes that it would hold with no spills; tiles, if it is single */
@@ -110,8 +48,8 @@ typedef struct {
 
 /* What a try works out for one use. */
 typedef struct {
-    uint32_t next, until;
-    bool leaves;
+    uint32_t next, until;        /* the tile's next use, and the last of a stay that starts here */
+    bool leaves;                 /* the forecast spills the tile after this use */
     bool was_placed, was_forced; /* the simulation placed the tile here, or spilled it after this */
 } Prospect;
 
@@ -121,7 +59,8 @@ typedef struct {
 } SavedTile;
 
 typedef struct {
-    NodeId node, lead;
+    NodeId node;
+    NodeId lead; /* the node that it serves; see `Leads.served` */
 } Turn;
 
 typedef struct Forecast Forecast;
@@ -153,8 +92,8 @@ typedef struct {
     Forecast *forecast;
     IdVec early_leavers; /* tiles that the forecast sends away before the window's first node */
 
-    EventVec events; /* of what is settled */
-    bool records;
+    ActionVec actions; /* of what is settled */
+    bool records;      /* the current run is being settled */
     NodeId fault_node; /* of the first settled fault */
     PoolId fault_pool;
 } Window;
@@ -185,9 +124,9 @@ void measure_peak(Window *window, uint32_t end_turn); /* in place of both, for a
 
 void window_note_fault(Window *window, NodeId node, PoolId pool);
 
-static inline void window_record(Window *window, Event event) {
+static inline void window_record(Window *window, Action action) {
     if (window->records) {
-        VEC_PUSH(window->region, &window->events, event);
+        VEC_PUSH(window->region, &window->actions, action);
     }
 }
 

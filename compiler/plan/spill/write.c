@@ -1,7 +1,7 @@
-/* Writes an itinerary down as a Plan. */
+#include "plan/spill/write.h"
+
 #include "model/spill.h"
 #include "plan/build.h"
-#include "plan/spill/stays.h"
 
 typedef struct {
     const Problem *problem;
@@ -22,28 +22,28 @@ static void move_origin(Writer *writer, uint32_t stay_id) {
     writer->origins[tile->group] = (Address){stay->address.pool, stay->address.offset - tile->low};
 }
 
-static void add_call(Writer *writer, const Event *event) {
+static void add_call(Writer *writer, const Action *action) {
     const Flow *flow = writer->problem->flow;
-    OpId op = writer->problem->nodes.items[event->subject].op;
-    for (uint32_t i = 0; event->part == 0 && i < flow->graph->ops.items[op].touches.count; i++) {
+    OpId op = writer->problem->nodes.items[action->subject].op;
+    for (uint32_t i = 0; action->part == 0 && i < flow->graph->ops.items[op].touches.count; i++) {
         uint32_t stay = writer->itinerary->slot_stays[flow->first_slot[op] + i];
         if (stay != NO_ID) {
             move_origin(writer, stay);
         }
     }
-    plan_add_call(writer->plan, flow, flow->first_task[op] + event->part, event->lane,
+    plan_add_call(writer->plan, flow, flow->first_task[op] + action->part, action->lane,
                   writer->origins, writer->first_operand);
 }
 
-static void add_reload(Writer *writer, StepId id, const Event *event) {
+static void add_reload(Writer *writer, StepId id, const Action *action) {
     const Flow *flow = writer->problem->flow;
-    OpId op = writer->problem->tiles.items[event->subject].loader;
+    OpId op = writer->problem->tiles.items[action->subject].loader;
     move_origin(writer, writer->itinerary->near_stays[id]);
     writer->first_operand[op] = NO_ID;
-    plan_add_call(writer->plan, flow, flow->first_task[op], event->lane, writer->origins,
+    plan_add_call(writer->plan, flow, flow->first_task[op], action->lane, writer->origins,
                   writer->first_operand);
     writer->plan->steps.items[id].kind = STEP_RELOAD;
-    writer->plan->steps.items[id].cycles = event->end - event->start;
+    writer->plan->steps.items[id].cycles = action->end - action->start;
 }
 
 static void add_operand(Writer *writer, uint32_t stay_id, Access access) {
@@ -52,16 +52,16 @@ static void add_operand(Writer *writer, uint32_t stay_id, Access access) {
     VEC_PUSH(writer->plan->region, &writer->plan->operands, operand);
 }
 
-static void add_spill(Writer *writer, StepId id, const Event *event) {
+static void add_spill(Writer *writer, StepId id, const Action *action) {
     Plan *plan = writer->plan;
     uint32_t near = writer->itinerary->near_stays[id], far = writer->itinerary->far_stays[id];
-    Step step = {.kind = event->kind == EVENT_SPILL_IN    ? STEP_SPILL_IN
-                         : event->kind == EVENT_SPILL_OUT ? STEP_SPILL_OUT
-                                                          : STEP_DROP,
+    Step step = {.kind = action->kind == ACTION_SPILL_IN    ? STEP_SPILL_IN
+                         : action->kind == ACTION_SPILL_OUT ? STEP_SPILL_OUT
+                                                            : STEP_DROP,
                  .op = NO_ID,
                  .first_operand = plan->operands.count,
-                 .lane = event->lane,
-                 .cycles = event->end - event->start};
+                 .lane = action->lane,
+                 .cycles = action->end - action->start};
     if (step.kind == STEP_SPILL_IN) {
         add_operand(writer, far, ACCESS_READ);
         add_operand(writer, near, ACCESS_WRITE);
@@ -77,16 +77,16 @@ static void add_spill(Writer *writer, StepId id, const Event *event) {
 
 static void add_steps(Writer *writer) {
     for (StepId id = 0; id < writer->itinerary->steps.count; id++) {
-        const Event *event = &writer->itinerary->steps.items[id];
-        if (event->kind == EVENT_CALL) {
-            add_call(writer, event);
-        } else if (event->kind == EVENT_RELOAD) {
-            add_reload(writer, id, event);
+        const Action *action = &writer->itinerary->steps.items[id];
+        if (action->kind == ACTION_CALL) {
+            add_call(writer, action);
+        } else if (action->kind == ACTION_RELOAD) {
+            add_reload(writer, id, action);
         } else {
-            add_spill(writer, id, event);
+            add_spill(writer, id, action);
         }
-        if (event->kind != EVENT_CALL && event->kind != EVENT_DROP) {
-            writer->plan->traffic += writer->problem->tiles.items[event->subject].size;
+        if (action->kind != ACTION_CALL && action->kind != ACTION_DROP) {
+            writer->plan->traffic += writer->problem->tiles.items[action->subject].size;
         }
     }
 }
@@ -133,7 +133,17 @@ static void add_placements(Writer *writer) {
     }
 }
 
-Plan *write_spill_plan(const Problem *problem, const Itinerary *itinerary) {
+static void set_bounds(Plan *plan, const SpillBounds *bounds) {
+    plan->makespan_lower_bound = bounds->cycles;
+    plan->traffic_lower_bound = bounds->traffic;
+    for (PoolId pool = 0; pool < plan->graph->pools.count; pool++) {
+        plan->pools[pool].lower_bound = bounds->operands[pool];
+        plan->pools[pool].proved_least = plan->pools[pool].size == bounds->operands[pool];
+    }
+}
+
+Plan *write_spill_plan(const Problem *problem, const Itinerary *itinerary,
+                       const SpillBounds *bounds) {
     Region *scratch = region_new();
     Writer writer = {.problem = problem,
                      .itinerary = itinerary,
@@ -144,6 +154,7 @@ Plan *write_spill_plan(const Problem *problem, const Itinerary *itinerary) {
     add_steps(&writer);
     set_homes(&writer);
     add_placements(&writer);
+    set_bounds(writer.plan, bounds);
     plan_measure_peaks(writer.plan, writer.plan->pools);
     region_free(scratch);
     return writer.plan;

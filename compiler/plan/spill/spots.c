@@ -1,4 +1,4 @@
-#include "plan/spill/choose.h"
+#include "plan/spill/spots.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "plan/spill/timetable.h"
+#include "plan/spill/dues.h"
 
 #include "plan/deadline/deadline.h"
 
@@ -12,12 +12,12 @@ static Cycles minus(Cycles time, Cycles amount) {
 }
 
 /* An op's parts may run side by side, so only the longest is sure to come after its inputs. */
-static void pass_dues_back(const Problem *problem, Cycles *dues) {
+static void pass_dues_back(const Problem *problem, Cycles *latest_ends) {
     for (NodeId node = problem->nodes.count; node-- > 0;) {
         const Op *op = op_of(problem, node);
-        Cycles last_start = minus(dues[node], op ? op_part_cycles(op, 0) : 0);
+        Cycles last_start = minus(latest_ends[node], op ? op_part_cycles(op, 0) : 0);
         FOR_EACH_IN(earlier, problem->before, node) {
-            dues[*earlier] = min_u64(dues[*earlier], last_start);
+            latest_ends[*earlier] = min_u64(latest_ends[*earlier], last_start);
         }
     }
 }
@@ -43,28 +43,40 @@ static bool has_releases(const Graph *graph) {
     return false;
 }
 
-Timetable *timetable_new(Region *region, const Problem *problem) {
+Dues *dues_new(Region *region, const Problem *problem) {
     bool is_due = has_deadlines(problem->graph);
     if (problem->options->order_only || !(is_due || has_releases(problem->graph))) {
         return NULL;
     }
-    Timetable *timetable = NEW(region, Timetable);
-    *timetable = (Timetable){.releases = NEW_ARRAY(region, Cycles, problem->nodes.count),
-                             .dues = NEW_ARRAY(region, Cycles, problem->nodes.count),
-                             .urgencies = is_due ? find_urgencies(region, problem) : NULL};
+    Dues *dues = NEW(region, Dues);
+    *dues = (Dues){.releases = NEW_ARRAY(region, Cycles, problem->nodes.count),
+                   .latest_ends = NEW_ARRAY(region, Cycles, problem->nodes.count),
+                   .urgencies = is_due ? find_urgencies(region, problem) : NULL};
     for (NodeId node = 0; node < problem->nodes.count; node++) {
         const Op *op = op_of(problem, node);
-        timetable->releases[node] = op ? op->release : 0;
-        timetable->dues[node] = op ? op->deadline : UNLIMITED;
+        dues->releases[node] = op ? op->release : 0;
+        dues->latest_ends[node] = op ? op->deadline : UNLIMITED;
     }
-    pass_dues_back(problem, timetable->dues);
-    return timetable;
+    pass_dues_back(problem, dues->latest_ends);
+    return dues;
 }
 
-bool timetable_tighten(Timetable *timetable, const Problem *problem, const Cycles *simulated_ends,
-                       const Plan *plan) {
+static Cycles *find_node_ends(Region *region, const Problem *problem, const ActionVec *actions) {
+    Cycles *ends = NEW_ARRAY(region, Cycles, problem->nodes.count);
+    for (uint32_t i = 0; i < actions->count; i++) {
+        const Action *action = &actions->items[i];
+        if (action->kind == ACTION_CALL) {
+            ends[action->subject] = max_u64(ends[action->subject], action->end);
+        }
+    }
+    return ends;
+}
+
+bool dues_tighten(Dues *dues, const Problem *problem, const ActionVec *simulated,
+                  const Plan *plan) {
     Region *scratch = region_new();
     const Cycles *ends = plan_step_ends(scratch, plan);
+    const Cycles *simulated_ends = find_node_ends(scratch, problem, simulated);
     bool changes = false;
     for (StepId id = 0; id < plan->steps.count; id++) {
         const Step *step = &plan->steps.items[id];
@@ -72,11 +84,11 @@ bool timetable_tighten(Timetable *timetable, const Problem *problem, const Cycle
             NodeId node = problem->node_of_task[problem->flow->first_task[step->op]];
             Cycles unforeseen = minus(ends[id], simulated_ends[node]);
             Cycles due = minus(plan->graph->ops.items[step->op].deadline, unforeseen);
-            changes |= due < timetable->dues[node];
-            timetable->dues[node] = min_u64(timetable->dues[node], due);
+            changes |= due < dues->latest_ends[node];
+            dues->latest_ends[node] = min_u64(dues->latest_ends[node], due);
         }
     }
-    pass_dues_back(problem, timetable->dues);
+    pass_dues_back(problem, dues->latest_ends);
     region_free(scratch);
     return changes;
 }

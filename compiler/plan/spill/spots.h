@@ -1,6 +1,6 @@
-/* Chooses a tile's address. */
-#ifndef SCHEDC_PLAN_SPILL_CHOOSE_H
-#define SCHEDC_PLAN_SPILL_CHOOSE_H
+/* Chooses a tile's address in its cache, by the draft's Policy and hints. */
+#ifndef SCHEDC_PLAN_SPILL_SPOTS_H
+#define SCHEDC_PLAN_SPILL_SPOTS_H
 
 #include "plan/spill/window.h"
 
@@ -19,6 +19,7 @@ typedef struct {
     uint32_t segment; /* that holds its first byte; NO_ID when there is no such place */
 } Spot;
 
+/* The free place that delays the tile least and breaks up the free bytes least. */
 Spot choose_free_spot(Window *window, const Wish *wish);
 
 /* The place whose tiles cost least to spill. It never covers an operand of the current node. */
