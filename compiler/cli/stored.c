@@ -1,8 +1,8 @@
 #include "cli/stored.h"
 
 #include "emit/report.h"
-#include "plan/deadline/deadline.h"
 #include "plan/depend.h"
+#include "plan/timeline/timeline.h"
 #include "read/report.h"
 #include "verify/verify.h"
 

@@ -11,6 +11,7 @@
 #include "plan/depend.h"
 #include "plan/finish.h"
 #include "plan/spill/spill.h"
+#include "plan/timeline/timeline.h"
 
 static bool declares_storage(const Graph *graph) {
     for (BufferId id = 0; id < graph->buffers.count; id++) {

@@ -1,6 +1,6 @@
 /* Each method of sequencing on its own, against dynamic programming over every subset of jobs. */
 #include "base/random.h"
-#include "plan/deadline/stretch.h"
+#include "plan/sequence/stretch.h"
 #include "unit/unit.h"
 
 enum { JOBS = 10, FAMILIES = 7, HORIZON = 4000, AMPLE_STEPS = 100000, HEURISTIC_STEPS = 50000 };

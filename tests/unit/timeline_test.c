@@ -5,6 +5,7 @@
 #include "plan/build.h"
 #include "plan/deadline/deadline.h"
 #include "plan/depend.h"
+#include "plan/timeline/timeline.h"
 #include "unit/described.h"
 #include "unit/timeline_rules.h"
 #include "unit/unit.h"

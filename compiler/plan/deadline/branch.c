@@ -82,14 +82,13 @@ static bool add_on_lanes(Branching *search, TaskId task, LaneId first_free, Cycl
  * take in all its tasks, however far off their releases are. */
 static TaskId find_open(Branching *search, Cycles now) {
     Sketch *sketch = &search->sketch;
-    const Net *net = sketch->net;
     LaneId first_free = sketch_free_worker(sketch);
     Cycles horizon = UNLIMITED;
     search->open.count = 0;
-    for (TaskId task = sketch->next[net->count];
-         task != net->count &&
+    for (TaskId task = ring_first(&sketch->left);
+         task != sketch->left.head &&
          (sketch->by_levels || search->set->windows[task].earliest_start <= horizon);
-         task = sketch->next[task]) {
+         task = sketch->left.next[task]) {
         uint32_t first = search->open.count;
         sketch->steps++;
         if (sketch->waits[task] > 0) {
@@ -170,7 +169,7 @@ static void enter(Branching *search, Cycles now) {
     frame.state = sketch_state(sketch, frame.now, &frame.is_decisive);
     frame.is_decisive &=
         !sketch->by_levels &&
-        frame.now <= search->set->windows[sketch->next[sketch->net->count]].earliest_start;
+        frame.now <= search->set->windows[ring_first(&sketch->left)].earliest_start;
     if (memo_rules_out(&search->memo, frame.state, frame.now)) {
         return;
     }

@@ -1,7 +1,7 @@
 #include "plan/deadline/deadline.h"
 
 #include "plan/deadline/tasks.h"
-#include "plan/deadline/timetable.h"
+#include "plan/timeline/timeline.h"
 
 bool has_deadlines(const Graph *graph) {
     bool has_any = graph->timeline != NULL;

@@ -1,5 +1,8 @@
 /* The deadline pass: a Flow in, a Schedule that meets every release and deadline out.
- * It has three outcomes: scheduled, proved impossible, and budget spent. */
+ * It has three outcomes: scheduled, proved impossible, and budget spent.
+ *
+ * A timeline goes to plan/timeline. Ordinary ops start in tasks.c, which tries list scheduling,
+ * then plan/sequence on each lane alone, then branch and bound (branch.c) on a Sketch. */
 #ifndef SCHEDC_PLAN_DEADLINE_DEADLINE_H
 #define SCHEDC_PLAN_DEADLINE_DEADLINE_H
 
@@ -13,11 +16,6 @@ bool has_deadlines(const Graph *graph);
  * A timeline's schedule has epochs, and its times are final. */
 const Schedule *schedule_deadlines(Region *region, const Flow *flow, const Options *options,
                                    Diag *diag);
-
-/* Gives a timeline's plan, whose steps have their epochs and starts, its syncs, its slacks, its
- * makespan and that makespan's lower bound, and marks its times as fixed. Call it before
- * plan_finish. */
-void plan_syncs(Plan *plan);
 
 /* By step of a finished plan: the end that its deadline is held against. In `levels` mode that
  * counts the barriers, each of which costs a handover unless the plan keeps to one worker. */

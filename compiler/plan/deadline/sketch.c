@@ -30,12 +30,8 @@ static void link_ring(Region *region, Sketch *sketch) {
         }
     }
     sort_keyed(calls.items, calls.count);
-    TaskId last = net->count;
-    for (uint32_t i = 0; i <= calls.count; i++) {
-        TaskId task = i < calls.count ? calls.items[i].id : net->count;
-        sketch->next[last] = task;
-        sketch->previous[task] = last;
-        last = task;
+    for (uint32_t i = 0; i < calls.count; i++) {
+        ring_append(&sketch->left, calls.items[i].id);
     }
 }
 
@@ -45,7 +41,7 @@ static uint32_t deepest_before(Sketch *sketch, TaskId task) {
     for (uint32_t i = before.first[task]; sketch->by_levels && i < before.first[task + 1]; i++) {
         depth = max_u32(depth, sketch->depths[before.items[i]]);
     }
-    sketch->steps += 1 + before.first[task + 1] - before.first[task];
+    sketch->steps += 1 + list_length(before, task);
     return depth;
 }
 
@@ -131,8 +127,7 @@ static void take_lane(Sketch *sketch, Move *move) {
         move->workers_used = max_u32(move->workers_used, option.lane + 1);
     }
     move->last_end = max_u64(move->last_end, option.start + work->cycles);
-    sketch->next[sketch->previous[option.task]] = sketch->next[option.task];
-    sketch->previous[sketch->next[option.task]] = sketch->previous[option.task];
+    ring_take(&sketch->left, option.task);
 }
 
 static void add_move(Sketch *sketch, Option option) {
@@ -156,10 +151,9 @@ static void add_move(Sketch *sketch, Option option) {
     if (sketch->follower[task] != NO_ID) {
         sketch->waits[sketch->follower[task]]--;
     }
-    for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
-        TaskId successor = net->after.items[i];
-        if (--sketch->waits[successor] == 0 && net->work[successor].lane == NO_ID) {
-            sketch->joins.items[sketch->joins.count++] = successor;
+    FOR_EACH_IN(later, net->after, task) {
+        if (--sketch->waits[*later] == 0 && net->work[*later].lane == NO_ID) {
+            sketch->joins.items[sketch->joins.count++] = *later;
         }
         sketch->steps++;
     }
@@ -183,8 +177,7 @@ Sketch sketch_new(Region *region, const TaskSet *set) {
                      .depths = NEW_ARRAY(region, uint32_t, net->count),
                      .waits = net_count_waits(region, net),
                      .follower = region_no_ids(region, net->count),
-                     .next = NEW_ARRAY(region, TaskId, net->count + 1),
-                     .previous = NEW_ARRAY(region, TaskId, net->count + 1),
+                     .left = ring_new(region, net->count),
                      .joins = {.items = NEW_ARRAY(region, TaskId, net->count)}};
     if (set->room) {
         sketch.ledger = ledger_new(region, set->room->accounts);
@@ -210,8 +203,8 @@ void sketch_undo(Sketch *sketch, uint32_t count) {
     for (; sketch->count > count; sketch->count--) {
         const Move *move = sketch_last(sketch);
         TaskId task = move->option.task;
-        for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
-            sketch->waits[net->after.items[i]]++;
+        FOR_EACH_IN(later, net->after, task) {
+            sketch->waits[*later]++;
         }
         if (sketch->follower[task] != NO_ID) {
             sketch->waits[sketch->follower[task]]++;
@@ -222,8 +215,7 @@ void sketch_undo(Sketch *sketch, uint32_t count) {
         }
         if (move->option.lane != NO_ID) {
             sketch->lanes[move->option.lane] = move->lane_before;
-            sketch->next[sketch->previous[task]] = task;
-            sketch->previous[sketch->next[task]] = task;
+            ring_put_back(&sketch->left, task);
         }
     }
 }

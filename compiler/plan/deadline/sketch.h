@@ -2,8 +2,9 @@
 #ifndef SCHEDC_PLAN_DEADLINE_SKETCH_H
 #define SCHEDC_PLAN_DEADLINE_SKETCH_H
 
-#include "plan/deadline/memo.h"
 #include "plan/deadline/tasks.h"
+#include "plan/sequence/memo.h"
+#include "plan/sequence/ring.h"
 
 /* Where and when a task would run if it went next. */
 typedef struct {
@@ -39,10 +40,9 @@ typedef struct {
     uint32_t *depths;
     uint32_t *waits;  /* by task: what must still be placed before it */
     TaskId *follower; /* by task: the next part, or with --keep-order its lane's next task */
-    TaskId *next,
-        *previous; /* a ring of the tasks left, by earliest start; its head is the count */
-    IdVec joins;
-    Ledger ledger; /* with a Room: as if every placed task had ended */
+    Ring left;        /* the calls, by earliest start */
+    IdVec joins;      /* those that are ready to be placed */
+    Ledger ledger;    /* with a Room: as if every placed task had ended */
     uint64_t steps;
 } Sketch;
 

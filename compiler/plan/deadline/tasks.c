@@ -13,12 +13,11 @@ static void find_earliest_starts(const TaskSet *set) {
     for (TaskId task = 0; task < net->count; task++) {
         TaskWindow *window = &set->windows[task];
         *window = (TaskWindow){net->work[task].release, FAR_FUTURE, NO_ID, NO_ID};
-        for (uint32_t i = net->before.first[task]; i < net->before.first[task + 1]; i++) {
-            TaskId before = net->before.items[i];
-            Cycles end = set->windows[before].earliest_start + net->work[before].cycles;
+        FOR_EACH_IN(earlier, net->before, task) {
+            Cycles end = set->windows[*earlier].earliest_start + net->work[*earlier].cycles;
             if (end > window->earliest_start) {
                 window->earliest_start = end;
-                window->held_by = before;
+                window->held_by = *earlier;
             }
         }
     }
@@ -43,12 +42,11 @@ static void find_latest_ends(const TaskSet *set) {
             window->latest_end = set->deadlines[task];
             window->due_to = task;
         }
-        for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
-            TaskId after = net->after.items[i];
-            if (set->windows[after].due_to != NO_ID &&
-                task_latest_start(set, after) < window->latest_end) {
-                window->latest_end = task_latest_start(set, after);
-                window->due_to = set->windows[after].due_to;
+        FOR_EACH_IN(later, net->after, task) {
+            if (set->windows[*later].due_to != NO_ID &&
+                task_latest_start(set, *later) < window->latest_end) {
+                window->latest_end = task_latest_start(set, *later);
+                window->due_to = set->windows[*later].due_to;
             }
         }
         /* Of tasks that no deadline bears on, the one with the longest path to run goes first. */
@@ -86,8 +84,8 @@ static TaskId *order_by_rank(Region *region, const TaskSet *set) {
     Keyed *keys = NEW_ARRAY(region, Keyed, net->count);
     for (TaskId task = net->count; task-- > 0;) {
         keys[task] = (Keyed){set->ranks[task], task};
-        for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
-            keys[task].key = min_u64(keys[task].key, keys[net->after.items[i]].key);
+        FOR_EACH_IN(later, net->after, task) {
+            keys[task].key = min_u64(keys[task].key, keys[*later].key);
         }
     }
     sort_keyed(keys, net->count);
@@ -155,13 +153,12 @@ static JobVec *list_lane_jobs(const TaskSet *set) {
         const Work *work = &net->work[task];
         const TaskWindow *window = &set->windows[task];
         if (work->hold > 0 && window->due_to != NO_ID) {
-            Job job = {window->earliest_start,
-                       window->latest_end,
-                       work->hold,
-                       UNLIMITED,
-                       NOT_STARTED,
-                       0,
-                       task};
+            Job job = {.release = window->earliest_start,
+                       .deadline = window->latest_end,
+                       .length = work->hold,
+                       .due = UNLIMITED,
+                       .start = NOT_STARTED,
+                       .id = task};
             VEC_PUSH(set->region, &lanes[work->lane == ANY_WORKER ? 0 : work->lane], job);
         }
     }

@@ -5,7 +5,7 @@
 
 #include "base/diag.h"
 #include "plan/deadline/room.h"
-#include "plan/deadline/sequence.h"
+#include "plan/sequence/sequence.h"
 
 /* What dependences alone make of releases and deadlines. */
 typedef struct {
@@ -50,7 +50,7 @@ TaskOutcome schedule_tasks(TaskSet *set, Allowance allowance);
 /* branch.c: exact, given enough steps. Sets the verdict, and the schedule or the task. */
 void branch_on_tasks(const TaskSet *set, uint64_t steps, TaskOutcome *outcome);
 
-/* explain_tasks.c */
+/* explain.c */
 void report_tasks(const TaskSet *set, TaskOutcome *outcome, Diag *diag);
 
 static inline Cycles task_latest_start(const TaskSet *set, TaskId task) {

@@ -1,10 +1,10 @@
-#include "plan/deadline/stretch.h"
+#include "plan/sequence/stretch.h"
 
 #include "base/sort.h"
 
 enum { GREEDY_LOOKAHEAD = 8 };
 
-static bool fit_window(const Calendar *calendar, const Job *job, Window *window) {
+static bool fit_window(const Calendar *calendar, const Job *job, JobWindow *window) {
     window->release = calendar_fit_from(calendar, job->release, job->length);
     if (window->release.time + job->length > job->deadline) {
         return false;
@@ -16,7 +16,7 @@ static bool fit_window(const Calendar *calendar, const Job *job, Window *window)
     return true;
 }
 
-static void cut_windows(Region *region, const Calendar *calendar, const Window *windows,
+static void cut_windows(Region *region, const Calendar *calendar, const JobWindow *windows,
                         uint32_t count, Cutting *cutting) {
     Cycles reach = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -30,7 +30,7 @@ static void cut_windows(Region *region, const Calendar *calendar, const Window *
 
 Cutting cut_stretches(Region *region, const Calendar *calendar, JobVec jobs) {
     Cutting cutting = {.misfit = NO_ID};
-    Window *listed = NEW_ARRAY(region, Window, jobs.count);
+    JobWindow *listed = NEW_ARRAY(region, JobWindow, jobs.count);
     Keyed *by_release = NEW_ARRAY(region, Keyed, jobs.count);
     for (uint32_t job = 0; job < jobs.count; job++) {
         if (!fit_window(calendar, &jobs.items[job], &listed[job])) {
@@ -41,7 +41,7 @@ Cutting cut_stretches(Region *region, const Calendar *calendar, JobVec jobs) {
         by_release[job] = (Keyed){listed[job].release.time, job};
     }
     sort_keyed(by_release, jobs.count);
-    Window *windows = NEW_ARRAY(region, Window, jobs.count);
+    JobWindow *windows = NEW_ARRAY(region, JobWindow, jobs.count);
     for (uint32_t i = 0; i < jobs.count; i++) {
         windows[i] = listed[by_release[i].id];
     }
@@ -67,7 +67,7 @@ Stretch mirror_stretch(Region *region, const Stretch *stretch) {
     *calendar = calendar_new(region, busy.items, busy.count, stretch->calendar->switch_cycles);
     JobVec jobs = {0};
     for (uint32_t i = 0; i < stretch->count; i++) {
-        const Window *window = &stretch->windows[i];
+        const JobWindow *window = &stretch->windows[i];
         Job job = {.release = end.time - window->deadline.time,
                    .deadline = end.time - window->release.time,
                    .length = window->length,
@@ -86,7 +86,7 @@ typedef struct {
 } Greedy;
 
 static bool release_until(Greedy *greedy, Cycles time) {
-    const Window *windows = greedy->stretch->windows;
+    const JobWindow *windows = greedy->stretch->windows;
     uint32_t first = greedy->next_release;
     uint32_t next = first;
     for (; next < greedy->stretch->count && windows[next].release.time <= time; next++) {
@@ -97,7 +97,7 @@ static bool release_until(Greedy *greedy, Cycles time) {
 }
 
 static Cycles start_after(const Stretch *stretch, Cursor cursor, uint32_t job) {
-    const Window *window = &stretch->windows[job];
+    const JobWindow *window = &stretch->windows[job];
     return run_after(stretch->calendar, cursor, window).time - window->length;
 }
 
@@ -122,7 +122,7 @@ static uint32_t fill_before(Greedy *greedy, uint32_t urgent, Cycles urgent_start
     uint32_t filler = NO_ID;
     while (filler == NO_ID && count <= GREEDY_LOOKAHEAD && greedy->released.count > 0) {
         uint32_t job = heap_pop(&greedy->released).id;
-        const Window *window = &stretch->windows[job];
+        const JobWindow *window = &stretch->windows[job];
         Cursor end = run_after(stretch->calendar, greedy->cursor, window);
         if (end.time <= urgent_start && start_after(stretch, end, urgent) == urgent_start) {
             filler = job;

@@ -1,10 +1,10 @@
 /* Each stretch gets the cheap methods first, and then a beam search. Whenever that is stuck, the
  * other methods each get a turn, and every turn is longer than the last. */
-#include "plan/deadline/sequence.h"
+#include "plan/sequence/sequence.h"
 
 #include "base/progress.h"
 #include "base/sort.h"
-#include "plan/deadline/stretch.h"
+#include "plan/sequence/stretch.h"
 
 enum {
     FIRST_TURN_STEPS = 2000,
@@ -42,7 +42,7 @@ static const uint32_t *order_as_hinted(const Solver *solver) {
     Keyed *hints = NEW_ARRAY(solver->region, Keyed, stretch->count);
     bool has_hints = false;
     for (uint32_t i = 0; i < stretch->count; i++) {
-        const Window *window = &stretch->windows[i];
+        const JobWindow *window = &stretch->windows[i];
         Cycles hint = solver->jobs.items[window->job].start;
         Cycles start = min_u64(hint, latest_start(window));
         has_hints |= hint != NOT_STARTED;
@@ -64,7 +64,7 @@ static bool accept_order(Solver *solver, const uint32_t *order) {
     const Stretch *stretch = solver->stretch;
     Cursor cursor = FIRST_CURSOR;
     for (uint32_t i = 0; order && i < stretch->count; i++) {
-        const Window *window = &stretch->windows[order[i]];
+        const JobWindow *window = &stretch->windows[order[i]];
         cursor = run_after(stretch->calendar, cursor, window);
         if (cursor.time > window->deadline.time) {
             return false;
@@ -83,10 +83,10 @@ static bool is_overloaded(const Solver *solver, const Stretch *stretch) {
 /* The stretch's jobs by how far their windows reach beyond that of `focus`. */
 static Keyed *rank_neighbours(const Solver *solver, uint32_t focus) {
     const Stretch *stretch = solver->stretch;
-    const Window *centre = &stretch->windows[focus];
+    const JobWindow *centre = &stretch->windows[focus];
     Keyed *ranks = NEW_ARRAY(solver->region, Keyed, stretch->count);
     for (uint32_t i = 0; i < stretch->count; i++) {
-        const Window *window = &stretch->windows[i];
+        const JobWindow *window = &stretch->windows[i];
         ranks[i] = (Keyed){max_u64(window->deadline.time, centre->deadline.time) -
                                min_u64(window->release.time, centre->release.time),
                            i};
@@ -101,7 +101,7 @@ static Stretch part_of(const Solver *solver, const Keyed *ranks, uint32_t count)
         members[i] = (Keyed){ranks[i].id, ranks[i].id};
     }
     sort_keyed(members, count);
-    Window *windows = NEW_ARRAY(solver->region, Window, count);
+    JobWindow *windows = NEW_ARRAY(solver->region, JobWindow, count);
     for (uint32_t i = 0; i < count; i++) {
         windows[i] = solver->stretch->windows[members[i].id];
     }

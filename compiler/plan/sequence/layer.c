@@ -1,4 +1,4 @@
-#include "plan/deadline/layer.h"
+#include "plan/sequence/layer.h"
 
 #include <string.h>
 
@@ -37,7 +37,7 @@ static void add_slots(SlotSet *set, const SlotSet *more) {
     }
 }
 
-static Cycles work_of(const Layer *layer, const Window *window) {
+static Cycles work_of(const Layer *layer, const JobWindow *window) {
     return window->length + layer->stretch->calendar->switch_cycles;
 }
 
@@ -65,7 +65,7 @@ void layer_restart(Layer *layer, Cursor cursor, uint32_t first_unplaced) {
 static void release_jobs(Layer *layer, Cycles time) {
     const Stretch *stretch = layer->stretch;
     for (; layer->next_release < stretch->count; layer->next_release++) {
-        const Window *window = &stretch->windows[layer->next_release];
+        const JobWindow *window = &stretch->windows[layer->next_release];
         if (window->release.time > time && layer->released.count > 0) {
             break;
         }
@@ -115,7 +115,7 @@ static void fill_slots(Layer *layer, SlotList *used) {
 }
 
 /* About how many places the job has left after the cursor. */
-static uint64_t count_chances(Layer *layer, const Window *window, Cursor cursor) {
+static uint64_t count_chances(Layer *layer, const JobWindow *window, Cursor cursor) {
     const Gap *gaps = layer->stretch->calendar->gaps;
     Cycles from = max_u64(cursor.time, window->release.time);
     uint64_t chances = 0;
@@ -135,7 +135,7 @@ static uint64_t count_chances(Layer *layer, const Window *window, Cursor cursor)
 static void set_prices(Layer *layer, const SlotList *used) {
     for (uint32_t i = 0; i < used->count; i++) {
         uint32_t slot = used->items[i];
-        const Window *window = &layer->windows[slot];
+        const JobWindow *window = &layer->windows[slot];
         Cycles work = work_of(layer, window);
         uint64_t chances = count_chances(layer, window, layer->partials.items[0].cursor);
         uint64_t blame = layer->blame[layer->slots[slot]];
@@ -161,7 +161,7 @@ static bool look_ahead(Layer *layer, const Partial *partial, Outlook *outlook) {
     list_slots(&partial->pending, &outlook->pending);
     for (uint32_t i = 0; i < outlook->pending.count; i++) {
         uint32_t slot = outlook->pending.items[i];
-        const Window *window = &layer->windows[slot];
+        const JobWindow *window = &layer->windows[slot];
         layer->steps++;
         outlook->ends[slot] = run_after(layer->stretch->calendar, partial->cursor, window);
         if (outlook->ends[slot].time > window->deadline.time) {
@@ -181,15 +181,14 @@ static bool look_ahead(Layer *layer, const Partial *partial, Outlook *outlook) {
 static Cycles time_used(const Calendar *calendar, Cursor cursor, Cycles shortest) {
     Moment ready = {cursor.time + calendar->switch_cycles, cursor.gap};
     Moment start = calendar_first_fit(calendar, ready, shortest);
-    const Gap *gap = &calendar->gaps[start.gap];
-    return gap->free_before + gap->cover_before + (start.time - gap->start);
+    return calendar_free_until(calendar, start) + calendar->gaps[start.gap].cover_before;
 }
 
 static void add_children(Layer *layer, const Partial *partial, const Outlook *outlook) {
     const Calendar *calendar = layer->stretch->calendar;
     for (uint32_t i = 0; i < outlook->pending.count; i++) {
         uint32_t slot = outlook->pending.items[i];
-        const Window *window = &layer->windows[slot];
+        const JobWindow *window = &layer->windows[slot];
         Cursor end = outlook->ends[slot];
         Cycles others_by = outlook->last_starts[latest_start(window) == outlook->last_starts[0]];
         if (end.time - window->length > outlook->first_end + calendar->switch_cycles ||

@@ -2,7 +2,7 @@
  * order. Each failure doubles the beam and backs it up, further if the same spot fails again; each
  * calm run of jobs narrows it. Distances count in overlaps, because a bad choice shows only when a
  * window closes. */
-#include "plan/deadline/layer.h"
+#include "plan/sequence/layer.h"
 
 enum {
     FIRST_LEVEL = 3,  /* after the hint fails. The beam's width is 2 to the level */
@@ -49,7 +49,7 @@ static uint32_t mean_overlap(const Stretch *stretch) {
     double open = 0;
     Cycles end = 0;
     for (uint32_t job = 0; job < stretch->count; job++) {
-        const Window *window = &stretch->windows[job];
+        const JobWindow *window = &stretch->windows[job];
         open += (double)(window->deadline.time - window->release.time);
         end = max_u64(end, window->deadline.time);
     }
@@ -102,7 +102,7 @@ static uint32_t follow_hint(Beam *beam) {
     commit(beam);
     const Milestone *last = &beam->milestones[beam->placed];
     uint32_t job = beam->hint[last->next_hint];
-    const Window *window = &beam->stretch->windows[job];
+    const JobWindow *window = &beam->stretch->windows[job];
     if (run_after(beam->stretch->calendar, last->cursor, window).time > window->deadline.time) {
         return job;
     }

@@ -1,12 +1,13 @@
 /* Sequencing: jobs with releases, deadlines and switch costs, on one lane with a calendar.
  *
  * This is NP-hard, and earliest-deadline-first does not solve it. Given enough steps the answer is
- * exact; with fewer it may be "unknown", but it is never wrong. */
-#ifndef SCHEDC_PLAN_DEADLINE_SEQUENCE_H
-#define SCHEDC_PLAN_DEADLINE_SEQUENCE_H
+ * exact; with fewer it may be "unknown", but it is never wrong. It knows nothing of graphs.
+ * sequence.c cuts the jobs into stretches, and combines the methods of stretch.h on each. */
+#ifndef SCHEDC_PLAN_SEQUENCE_SEQUENCE_H
+#define SCHEDC_PLAN_SEQUENCE_SEQUENCE_H
 
 #include "model/options.h"
-#include "plan/deadline/calendar.h"
+#include "plan/sequence/calendar.h"
 
 typedef enum { VERDICT_SCHEDULED, VERDICT_IMPOSSIBLE, VERDICT_UNKNOWN } Verdict;
 

@@ -1,6 +1,6 @@
 /* The free time of one lane: the gaps between the instructions that never move. */
-#ifndef SCHEDC_PLAN_DEADLINE_CALENDAR_H
-#define SCHEDC_PLAN_DEADLINE_CALENDAR_H
+#ifndef SCHEDC_PLAN_SEQUENCE_CALENDAR_H
+#define SCHEDC_PLAN_SEQUENCE_CALENDAR_H
 
 #include "base/arith.h"
 #include "base/vec.h"
@@ -40,6 +40,12 @@ uint32_t calendar_gap_at(const Calendar *calendar, Cycles time);
 
 /* The free cycles before `time`. */
 Cycles calendar_free_before(const Calendar *calendar, Cycles time);
+
+/* The same, when the gap is known. */
+static inline Cycles calendar_free_until(const Calendar *calendar, Moment moment) {
+    const Gap *gap = &calendar->gaps[moment.gap];
+    return gap->free_before + (moment.time - min_u64(moment.time, gap->start));
+}
 
 /* The first start of `length` free cycles from `from.time` on. `from.gap` may be too early. */
 static inline Moment calendar_first_fit(const Calendar *calendar, Moment from, Cycles length) {

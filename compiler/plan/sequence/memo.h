@@ -1,6 +1,6 @@
 /* The dead ends that a branching search has met, so that it does not explore one twice. */
-#ifndef SCHEDC_PLAN_DEADLINE_MEMO_H
-#define SCHEDC_PLAN_DEADLINE_MEMO_H
+#ifndef SCHEDC_PLAN_SEQUENCE_MEMO_H
+#define SCHEDC_PLAN_SEQUENCE_MEMO_H
 
 #include "base/arith.h"
 #include "base/random.h"

@@ -1,5 +1,5 @@
 /* How many steps each kind of deadline search may take, by effort and by the number of jobs. */
-#include "plan/deadline/sequence.h"
+#include "plan/sequence/sequence.h"
 
 enum {
     PREFERRING_SHARE = 8,

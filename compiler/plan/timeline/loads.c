@@ -1,5 +1,5 @@
 /* Schedules the LOADs of a timeline, shift by shift. */
-#include "plan/deadline/shift.h"
+#include "plan/timeline/shift.h"
 
 static Verdict schedule_shift(const Loader *loader, Shift shift) {
     const BoardState *board = &loader->boards[shift.board];

@@ -1,7 +1,7 @@
-#include "plan/deadline/timetable.h"
+#include "plan/timeline/timeline.h"
 
 #include "base/sort.h"
-#include "plan/deadline/shift.h"
+#include "plan/timeline/shift.h"
 
 /* By epoch and start. Of those on one cycle, any that takes no time goes first; the rest of the
  * order is as listed, which has each LOAD between its channel's PLAYs. */

@@ -1,7 +1,7 @@
 /* A quick proof of impossibility. If jobs could be interrupted, earliest-deadline-first would be
  * exact, so a job that it leaves late marks a window with more work than time. */
 #include "base/sort.h"
-#include "plan/deadline/sequence.h"
+#include "plan/sequence/sequence.h"
 
 /* A job on a clock that runs only while the lane can work. */
 typedef struct {

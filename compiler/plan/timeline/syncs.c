@@ -2,7 +2,7 @@
  * report that is yet to be verified, so nothing here relies on them. */
 #include "base/arith.h"
 #include "model/timeline.h"
-#include "plan/deadline/deadline.h"
+#include "plan/timeline/timeline.h"
 
 static const Event *event_of_step(const Plan *plan, const Step *step) {
     const Timeline *timeline = plan->graph->timeline;

@@ -3,8 +3,9 @@
  * A state is the set of jobs done, the last one's family and its end. A board has at most one open
  * window a channel, so with few channels the remembered dead ends make this a dynamic program. */
 #include "base/sort.h"
-#include "plan/deadline/memo.h"
-#include "plan/deadline/stretch.h"
+#include "plan/sequence/memo.h"
+#include "plan/sequence/ring.h"
+#include "plan/sequence/stretch.h"
 
 enum { TWIN_LOOKBACK = 4 };
 
@@ -21,10 +22,10 @@ typedef struct {
     Region *region;
     const Stretch *stretch;
     uint64_t steps;
-    uint32_t *next, *previous; /* a ring of the jobs left, by release; `count` is its head */
-    bool *is_lone;             /* swapping it with another such job changes no switch */
-    Cursor *end;               /* by job: if it went next */
-    Keyed *open;               /* the jobs that could go next, by deadline */
+    Ring left;     /* by release */
+    bool *is_lone; /* swapping it with another such job changes no switch */
+    Cursor *end;   /* by job: if it went next */
+    Keyed *open;   /* the jobs that could go next, by deadline */
     uint32_t open_count;
     IdVec choices;
     VEC(Frame) frames;
@@ -49,16 +50,14 @@ static Exact exact_new(Region *region, const Stretch *stretch, uint64_t steps) {
     uint32_t count = stretch->count;
     Exact exact = {.region = region,
                    .stretch = stretch,
-                   .next = NEW_ARRAY(region, uint32_t, count + 1),
-                   .previous = NEW_ARRAY(region, uint32_t, count + 1),
+                   .left = ring_new(region, count),
                    .is_lone = NEW_ARRAY(region, bool, count),
                    .end = NEW_ARRAY(region, Cursor, count),
                    .open = NEW_ARRAY(region, Keyed, count),
                    .choices = {NEW_ARRAY(region, uint32_t, count), 0, count},
                    .memo = memo_new(region, steps)};
-    for (uint32_t job = 0; job <= count; job++) {
-        exact.next[job] = job == count ? 0 : job + 1;
-        exact.previous[exact.next[job]] = job;
+    for (uint32_t job = 0; job < count; job++) {
+        ring_append(&exact.left, job);
     }
     mark_lone_jobs(&exact);
     return exact;
@@ -69,10 +68,10 @@ static bool find_open_jobs(Exact *exact, Cursor cursor) {
     const Stretch *stretch = exact->stretch;
     Cycles horizon = UNLIMITED;
     exact->open_count = 0;
-    for (uint32_t job = exact->next[stretch->count];
-         job != stretch->count && stretch->windows[job].release.time <= horizon;
-         job = exact->next[job]) {
-        const Window *window = &stretch->windows[job];
+    for (uint32_t job = ring_first(&exact->left);
+         job != exact->left.head && stretch->windows[job].release.time <= horizon;
+         job = exact->left.next[job]) {
+        const JobWindow *window = &stretch->windows[job];
         exact->steps += 2;
         exact->end[job] = run_after(stretch->calendar, cursor, window);
         if (exact->end[job].time > window->deadline.time) {
@@ -85,19 +84,14 @@ static bool find_open_jobs(Exact *exact, Cursor cursor) {
     return true;
 }
 
-static Cycles free_before(const Calendar *calendar, Moment moment) {
-    const Gap *gap = &calendar->gaps[moment.gap];
-    return gap->free_before + (moment.time - gap->start);
-}
-
 /* Whether the free time before each open job's deadline can hold the work due by then. */
 static bool open_work_fits(const Exact *exact, Cursor cursor) {
     const Stretch *stretch = exact->stretch;
-    Cycles used = free_before(stretch->calendar, (Moment){cursor.time, cursor.gap});
+    Cycles used = calendar_free_until(stretch->calendar, (Moment){cursor.time, cursor.gap});
     for (uint32_t i = 0; i < exact->open_count; i++) {
-        const Window *window = &stretch->windows[exact->open[i].id];
+        const JobWindow *window = &stretch->windows[exact->open[i].id];
         used += window->length;
-        if (used > free_before(stretch->calendar, window->deadline)) {
+        if (used > calendar_free_until(stretch->calendar, window->deadline)) {
             return false;
         }
     }
@@ -106,7 +100,7 @@ static bool open_work_fits(const Exact *exact, Cursor cursor) {
 
 /* Whether a more urgent choice of the same length could trade places with the job. */
 static bool has_urgent_twin(const Exact *exact, uint32_t first_choice, uint32_t job) {
-    const Window *windows = exact->stretch->windows;
+    const JobWindow *windows = exact->stretch->windows;
     uint32_t last = min_u32(exact->choices.count, first_choice + TWIN_LOOKBACK);
     for (uint32_t i = first_choice; exact->is_lone[job] && i < last; i++) {
         uint32_t twin = exact->choices.items[i];
@@ -156,16 +150,6 @@ static bool enter(Exact *exact, Cursor cursor, Fingerprint done) {
     return true;
 }
 
-static void take_job(Exact *exact, uint32_t job) {
-    exact->next[exact->previous[job]] = exact->next[job];
-    exact->previous[exact->next[job]] = exact->previous[job];
-}
-
-static void return_job(Exact *exact, uint32_t job) {
-    exact->next[exact->previous[job]] = job;
-    exact->previous[exact->next[job]] = job;
-}
-
 static uint32_t chosen_job(const Exact *exact, uint32_t depth) {
     return exact->choices.items[exact->frames.items[depth].next_choice - 1];
 }
@@ -175,7 +159,7 @@ static void leave(Exact *exact) {
     memo_add(&exact->memo, state_of(exact, frame), frame->cursor.time);
     exact->choices.count = frame->first_choice;
     if (exact->frames.count > 0) {
-        return_job(exact, chosen_job(exact, exact->frames.count - 1));
+        ring_put_back(&exact->left, chosen_job(exact, exact->frames.count - 1));
     }
 }
 
@@ -192,13 +176,13 @@ static Verdict search(Exact *exact, uint64_t step_limit) {
         if (exact->frames.count == stretch->count) {
             return VERDICT_SCHEDULED;
         }
-        take_job(exact, job);
+        ring_take(&exact->left, job);
         Cursor end = run_after(stretch->calendar, frame->cursor, &stretch->windows[job]);
         if (!family_matters(stretch->calendar, end, &stretch->windows[job])) {
             end.family = SPENT_FAMILY;
         }
         if (!enter(exact, end, toggle_fact(frame->done, job, 0))) {
-            return_job(exact, job);
+            ring_put_back(&exact->left, job);
         }
     }
     return exact->frames.count == 0 ? VERDICT_IMPOSSIBLE : VERDICT_UNKNOWN;

@@ -1,6 +1,6 @@
 /* Moving LOADs that do not fit into the epoch before. */
 #include "base/sort.h"
-#include "plan/deadline/shift.h"
+#include "plan/timeline/shift.h"
 
 enum { TRIAL_LOAD_LIMIT = 1 << 20 }; /* in all the trials of which LOADs can stay in one shift */
 

@@ -4,12 +4,12 @@
  * A channel's first LOAD of an epoch can always run at the end of the epoch before, since the sync
  * waits for it. So a timeline is possible exactly when each shift is without those LOADs, and what
  * is left to choose is how few of them to move. */
-#ifndef SCHEDC_PLAN_DEADLINE_SHIFT_H
-#define SCHEDC_PLAN_DEADLINE_SHIFT_H
+#ifndef SCHEDC_PLAN_TIMELINE_SHIFT_H
+#define SCHEDC_PLAN_TIMELINE_SHIFT_H
 
 #include "base/diag.h"
 #include "model/timeline.h"
-#include "plan/deadline/sequence.h"
+#include "plan/sequence/sequence.h"
 
 typedef struct {
     const Timeline *timeline;
@@ -74,7 +74,7 @@ void record_times(const Loader *loader, const Shift *shift);
 /* moves.c: schedules the LOADs that cannot move, then as many others as fit, and moves the rest. */
 Verdict schedule_with_moves(const Loader *loader, Shift *shift);
 
-/* explain_loads.c: reports why the shift's LOADs, none of which can move, were not scheduled. */
+/* explain.c: reports why the shift's LOADs, none of which can move, were not scheduled. */
 void report_loads(const Loader *loader, Shift *shift, Verdict verdict, JobVec culprits);
 
 /* loads.c: times each LOAD of the timeline, by its PLAY's EventId. False after errors. */

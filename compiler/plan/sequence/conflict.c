@@ -1,6 +1,6 @@
 /* Cuts a proof of impossibility down to the jobs that it needs. */
 #include "base/sort.h"
-#include "plan/deadline/sequence.h"
+#include "plan/sequence/sequence.h"
 
 enum {
     SHRINKING_JOBS = 1 << 20, /* in all the trials together */

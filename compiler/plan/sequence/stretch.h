@@ -1,9 +1,9 @@
 /* A stretch: jobs whose windows overlap, and so must be sequenced together. These are the methods
  * that sequence.c combines. */
-#ifndef SCHEDC_PLAN_DEADLINE_STRETCH_H
-#define SCHEDC_PLAN_DEADLINE_STRETCH_H
+#ifndef SCHEDC_PLAN_SEQUENCE_STRETCH_H
+#define SCHEDC_PLAN_SEQUENCE_STRETCH_H
 
-#include "plan/deadline/sequence.h"
+#include "plan/sequence/sequence.h"
 
 /* A job whose window is cut to where it fits: it can start at `release` and end at `deadline`. */
 typedef struct {
@@ -11,11 +11,11 @@ typedef struct {
     Cycles length;
     uint32_t family;
     uint32_t job; /* index among the caller's jobs */
-} Window;
+} JobWindow;
 
 typedef struct {
     const Calendar *calendar;
-    const Window *windows; /* by release */
+    const JobWindow *windows; /* by release */
     uint32_t count;
 } Stretch;
 
@@ -29,7 +29,7 @@ typedef struct {
 #define FIRST_CURSOR ((Cursor){0, 0, NO_ID})
 
 /* The job's earliest end after the cursor, which may be past its deadline. */
-static inline Cursor run_after(const Calendar *calendar, Cursor cursor, const Window *window) {
+static inline Cursor run_after(const Calendar *calendar, Cursor cursor, const JobWindow *window) {
     bool switches = cursor.family != window->family && cursor.family != NO_ID;
     Moment start = {cursor.time + (switches ? calendar->switch_cycles : 0),
                     max_u32(cursor.gap, window->release.gap)};
@@ -39,18 +39,18 @@ static inline Cursor run_after(const Calendar *calendar, Cursor cursor, const Wi
     return (Cursor){start.time + window->length, start.gap, window->family};
 }
 
-static inline Cycles latest_start(const Window *window) {
+static inline Cycles latest_start(const JobWindow *window) {
     return window->deadline.time - window->length;
 }
 
 /* Whether a later job of its family could gain from following the job that ends here. */
-static inline bool family_matters(const Calendar *calendar, Cursor end, const Window *window) {
+static inline bool family_matters(const Calendar *calendar, Cursor end, const JobWindow *window) {
     return end.time + calendar->switch_cycles > window->deadline.time;
 }
 
 /* Jobs cut into stretches, which have no bearing on each other. */
 typedef struct {
-    const Window *windows; /* of them all */
+    const JobWindow *windows; /* of them all */
     VEC(Stretch) stretches;
     uint32_t misfit; /* a job that fits nowhere in its window, or NO_ID. If so, nothing is cut */
 } Cutting;

@@ -1,4 +1,4 @@
-#include "plan/deadline/shift.h"
+#include "plan/timeline/shift.h"
 
 Calendar shift_calendar(Region *region, const Shift *shift, EventId skipped) {
     Span *busy = NEW_ARRAY(region, Span, shift->end_event - shift->first_event);
@@ -62,12 +62,21 @@ LastLoad last_load(const BoardState *board) {
 }
 
 Shift shift_new(const Loader *loader, BoardId board, uint32_t epoch, EventId first, EventId end) {
-    Shift shift = {loader->timeline, board, epoch, first, end, {0}, {0}};
+    Shift shift = {.timeline = loader->timeline,
+                   .board = board,
+                   .epoch = epoch,
+                   .first_event = first,
+                   .end_event = end};
     shift.calendar = shift_calendar(loader->region, &shift, NO_ID);
     for (EventId id = first; id < end; id++) {
         const Event *play = &loader->timeline->events.items[id];
         if (play->is_play) {
-            Job load = {0, play->at, play->load, play->at, NOT_STARTED, play->channel, id};
+            Job load = {.deadline = play->at,
+                        .length = play->load,
+                        .due = play->at,
+                        .start = NOT_STARTED,
+                        .family = play->channel,
+                        .id = id};
             VEC_PUSH(loader->region, &shift.loads, load);
         }
     }

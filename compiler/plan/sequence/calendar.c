@@ -1,4 +1,4 @@
-#include "plan/deadline/calendar.h"
+#include "plan/sequence/calendar.h"
 
 #include "base/bisect.h"
 
@@ -43,8 +43,7 @@ uint32_t calendar_gap_at(const Calendar *calendar, Cycles time) {
 }
 
 Cycles calendar_free_before(const Calendar *calendar, Cycles time) {
-    const Gap *gap = &calendar->gaps[calendar_gap_at(calendar, time)];
-    return gap->free_before + (time > gap->start ? time - gap->start : 0);
+    return calendar_free_until(calendar, (Moment){time, calendar_gap_at(calendar, time)});
 }
 
 Moment calendar_last_fit(const Calendar *calendar, Moment until, Cycles length) {

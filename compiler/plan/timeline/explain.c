@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "plan/deadline/shift.h"
+#include "plan/timeline/shift.h"
 
 enum {
     MOST_LISTED = 12,   /* LOADs, and events, in one message */

@@ -3,7 +3,7 @@
  * more each time that it finds no room, so the awkward ones settle and the easy ones move around
  * them. Unlike a beam, it can undo one early choice and keep all that followed. */
 #include "base/random.h"
-#include "plan/deadline/stretch.h"
+#include "plan/sequence/stretch.h"
 
 enum {
     MOST_EJECTED = 3,
@@ -35,7 +35,7 @@ struct Repair {
     uint64_t steps;
 
     /* Of the job being inserted. */
-    const Window *window;
+    const JobWindow *window;
     Insertion trial, best;
     uint32_t ties;
 };
@@ -47,7 +47,7 @@ static Cycles switch_between(const Calendar *calendar, uint32_t from, uint32_t t
 }
 
 /* The job's latest start before the cursor; it must fit. */
-static Cursor run_before(const Calendar *calendar, Cursor cursor, const Window *window) {
+static Cursor run_before(const Calendar *calendar, Cursor cursor, const JobWindow *window) {
     Moment end = {cursor.time - switch_between(calendar, window->family, cursor.family),
                   min_u32(cursor.gap, window->deadline.gap)};
     end = end.time >= window->deadline.time ? window->deadline
@@ -65,7 +65,7 @@ static bool update_cursor(Repair *repair, Cursor *cursor, Cursor value) {
 /* Recomputes times after the link between `job` and its successor has changed. */
 static void retime_around(Repair *repair, uint32_t job) {
     const Calendar *calendar = repair->stretch->calendar;
-    const Window *windows = repair->stretch->windows;
+    const JobWindow *windows = repair->stretch->windows;
     Link *links = repair->links;
     uint32_t at = links[job].next;
     while (
@@ -119,7 +119,7 @@ Repair *repair_new(Region *region, const Stretch *stretch, const uint32_t *order
     links[repair->tail] = (Link){.previous = repair->head, .latest_start = LAST_CURSOR};
     for (uint32_t i = 0; i < stretch->count; i++) {
         uint32_t job = order[i], last = links[repair->tail].previous;
-        const Window *window = &stretch->windows[job];
+        const JobWindow *window = &stretch->windows[job];
         links[job] = (Link){.next = NO_ID, .weight = FIRST_WEIGHT * work_of(repair, job)};
         if (run_after(stretch->calendar, links[last].earliest_end, window).time <=
             window->deadline.time) {
@@ -190,7 +190,7 @@ static void try_ejecting(Repair *repair, Rebuild rebuild) {
 }
 
 static void try_keeping(Repair *repair, Rebuild rebuild) {
-    const Window *window = &repair->stretch->windows[rebuild.next];
+    const JobWindow *window = &repair->stretch->windows[rebuild.next];
     const Link *link = &repair->links[rebuild.next];
     Cursor end = run_after(repair->stretch->calendar, rebuild.cursor, window);
     bool has_changed = repair->trial.after != NO_ID || end.time < link->earliest_end.time;

@@ -1,10 +1,10 @@
 /* One layer of a beam search: partial sequences with the same number of jobs. Advancing it keeps
  * those that have wasted the least time and left the least urgent work. */
-#ifndef SCHEDC_PLAN_DEADLINE_LAYER_H
-#define SCHEDC_PLAN_DEADLINE_LAYER_H
+#ifndef SCHEDC_PLAN_SEQUENCE_LAYER_H
+#define SCHEDC_PLAN_SEQUENCE_LAYER_H
 
 #include "base/sort.h"
-#include "plan/deadline/stretch.h"
+#include "plan/sequence/stretch.h"
 
 enum { SLOT_WORDS = 3, LAYER_SLOTS = 64 * SLOT_WORDS };
 
@@ -36,7 +36,7 @@ typedef struct {
     uint32_t next_release;
     Heap released;
     uint32_t slots[LAYER_SLOTS];
-    Window windows[LAYER_SLOTS];
+    JobWindow windows[LAYER_SLOTS];
     uint64_t prices[LAYER_SLOTS];
 
     VEC(Partial) partials, children; /* `partials` has the best first */

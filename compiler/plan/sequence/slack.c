@@ -1,5 +1,5 @@
 /* Slack is won by asking for it: deadlines are brought forward, and the jobs sequenced again. */
-#include "plan/deadline/stretch.h"
+#include "plan/sequence/stretch.h"
 
 enum {
     LEAST_TRIES = 2,
@@ -22,7 +22,7 @@ static Cycles least_slack(JobVec jobs) {
 static Cycles slack_bound(const Stretch *stretch, JobVec jobs) {
     Cycles bound = UNLIMITED;
     for (uint32_t i = 0; i < stretch->count; i++) {
-        const Window *window = &stretch->windows[i];
+        const JobWindow *window = &stretch->windows[i];
         Cycles due = jobs.items[window->job].due;
         if (due != UNLIMITED) {
             bound = min_u64(bound, due - (window->release.time + window->length));
