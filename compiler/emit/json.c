@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/region.h"
+#include "emit/pieces.h"
 
 /* A report can hold a hundred million short pieces, and stdio's cost for each would dominate. */
 static void flush(Json *json) {
@@ -13,26 +13,31 @@ static void flush(Json *json) {
     json->pending_size = 0;
 }
 
-static inline void put(Json *json, const char *bytes, size_t size) {
-    if (size > JSON_PENDING_SIZE - json->pending_size) {
+static inline void put_byte(Json *json, char byte) {
+    if (json->pending_size == JSON_PENDING_SIZE) {
         flush(json);
     }
-    if (size > JSON_PENDING_SIZE) {
-        fwrite(bytes, 1, size, json->stream);
-        return;
-    }
-    memcpy(json->pending + json->pending_size, bytes, size);
-    json->pending_size += size;
+    json->pending[json->pending_size++] = byte;
 }
 
+/* Pieces are a few bytes long, too short to repay calls of strlen and memcpy. */
 static inline void put_text(Json *json, const char *text) {
-    put(json, text, strlen(text));
+    size_t size = json->pending_size;
+    for (; *text; text++) {
+        if (size == JSON_PENDING_SIZE) {
+            json->pending_size = size;
+            flush(json);
+            size = 0;
+        }
+        json->pending[size++] = *text;
+    }
+    json->pending_size = size;
 }
 
 static void start_line(Json *json) {
-    put_text(json, "\n");
+    put_byte(json, '\n');
     for (uint32_t level = 0; level < json->depth; level++) {
-        put_text(json, " ");
+        put_byte(json, ' ');
     }
 }
 
@@ -41,15 +46,17 @@ static void start_value(Json *json, const char *key) {
         return;
     }
     JsonLevel *level = &json->levels[json->depth - 1];
+    if (level->has_members) {
+        put_byte(json, ',');
+    }
     if (level->layout == JSON_ROWS) {
-        put(json, ",", level->has_members);
         start_line(json);
     } else if (level->has_members) {
-        put_text(json, ", ");
+        put_byte(json, ' ');
     }
     level->has_members = true;
     if (key) {
-        put_text(json, "\"");
+        put_byte(json, '"');
         put_text(json, key);
         put_text(json, "\": ");
     }
@@ -58,7 +65,7 @@ static void start_value(Json *json, const char *key) {
 static void open_level(Json *json, const char *key, const char *brackets, JsonLayout layout) {
     assert(json->depth < JSON_DEPTH_LIMIT);
     start_value(json, key);
-    put(json, brackets, 1);
+    put_byte(json, brackets[0]);
     json->levels[json->depth++] = (JsonLevel){.layout = layout, .closer = brackets[1]};
 }
 
@@ -76,16 +83,17 @@ void json_end(Json *json) {
     if (level.layout == JSON_ROWS && level.has_members) {
         start_line(json);
     }
-    put(json, &level.closer, 1);
+    put_byte(json, level.closer);
     if (json->depth == 0) {
-        put_text(json, "\n");
+        put_byte(json, '\n');
         flush(json);
     }
 }
 
-static void put_quoted(Json *json, const char *quoted) {
-    for (const char *angle; json->in_html && (angle = strchr(quoted, '<')); quoted = angle + 1) {
-        put(json, quoted, (size_t)(angle - quoted));
+static void put_quoted(Json *json, char *quoted) {
+    for (char *angle; json->in_html && (angle = strchr(quoted, '<')); quoted = angle + 1) {
+        *angle = '\0';
+        put_text(json, quoted);
         put_text(json, "\\u003c");
     }
     put_text(json, quoted);
@@ -107,25 +115,15 @@ void json_text(Json *json, const char *key, const char *text) {
     cJSON_free(long_text);
 }
 
-static void put_digits(Json *json, uint64_t number) {
-    char digits[20];
-    size_t first = sizeof digits;
-    do {
-        digits[--first] = (char)('0' + number % 10);
-        number /= 10;
-    } while (number);
-    put(json, digits + first, sizeof digits - first);
-}
-
 void json_uint(Json *json, const char *key, uint64_t number) {
     start_value(json, key);
-    put_digits(json, number);
+    put_text(json, DECIMAL(number));
 }
 
 void json_int(Json *json, const char *key, int64_t number) {
     start_value(json, key);
-    put(json, "-", number < 0);
-    put_digits(json, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+    put_text(json, number < 0 ? "-" : "");
+    put_text(json, DECIMAL(number < 0 ? 0 - (uint64_t)number : (uint64_t)number));
 }
 
 void json_bool(Json *json, const char *key, bool truth) {

@@ -8,7 +8,7 @@
 #error "audio was generated for another version of the schedc runtime"
 #endif
 
-#define AUDIO_LAYOUT 0x63f74cb7
+#define AUDIO_LAYOUT 0x6a828367
 
 #ifdef __cplusplus
 extern "C" {

@@ -8,7 +8,7 @@
 #error "conv2d was generated for another version of the schedc runtime"
 #endif
 
-#define CONV2D_LAYOUT 0x28342008
+#define CONV2D_LAYOUT 0xe3662009
 
 #ifdef __cplusplus
 extern "C" {

@@ -8,7 +8,7 @@
 #error "demo was generated for another version of the schedc runtime"
 #endif
 
-#define DEMO_LAYOUT 0x62441c71
+#define DEMO_LAYOUT 0x151682eb
 
 #ifdef __cplusplus
 extern "C" {

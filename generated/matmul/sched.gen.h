@@ -8,7 +8,7 @@
 #error "matmul was generated for another version of the schedc runtime"
 #endif
 
-#define MATMUL_LAYOUT 0xd7140421
+#define MATMUL_LAYOUT 0x962dc01b
 
 #ifdef __cplusplus
 extern "C" {

@@ -8,7 +8,7 @@
 #error "graph was generated for another version of the schedc runtime"
 #endif
 
-#define GRAPH_LAYOUT 0x84608f64
+#define GRAPH_LAYOUT 0xe82541f6
 
 #ifdef __cplusplus
 extern "C" {

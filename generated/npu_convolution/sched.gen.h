@@ -8,7 +8,7 @@
 #error "graph was generated for another version of the schedc runtime"
 #endif
 
-#define GRAPH_LAYOUT 0x6c7a9f8c
+#define GRAPH_LAYOUT 0x8f09a3c5
 
 #ifdef __cplusplus
 extern "C" {

@@ -8,7 +8,7 @@
 #error "graph was generated for another version of the schedc runtime"
 #endif
 
-#define GRAPH_LAYOUT 0x934dfffe
+#define GRAPH_LAYOUT 0xbd6e128f
 
 #ifdef __cplusplus
 extern "C" {

@@ -8,7 +8,7 @@
 #error "pulses was generated for another version of the schedc runtime"
 #endif
 
-#define PULSES_LAYOUT 0xe1dc322b
+#define PULSES_LAYOUT 0x752f4f9c
 
 #ifdef __cplusplus
 extern "C" {

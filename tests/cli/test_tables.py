@@ -164,9 +164,14 @@ def test_a_call_that_c_cannot_make_is_refused(ops, message):
     assert not Path("sched.c").exists()
 
 
-def test_thousands_of_kernels_share_functions():
+@pytest.mark.parametrize("more", [{}, {"includes": ["kernels.h"]}])
+def test_thousands_of_kernels_share_functions(more):
     count = 1100
-    source = generate({"name": "g", "ops": [op(f"k{i}", args=[i] * (i % 2)) for i in range(count)]})
+    ops = [op(f"k{i}", args=[i] * (i % 2)) for i in range(count)]
+    ops[1]["args"] = [{"c": "1"}]
+    declared = (f"int32_t k{i}({'int32_t' if i % 2 else 'void'});" for i in range(count))
+    Path("kernels.h").write_text("".join(declared))
+    source = generate({"name": "g", "ops": ops, **more})
     assert source.read_text().count("SCHEDC_CALL(") < 20
     kernels = "".join(
         f"int32_t k{i}(int32_t n) {{ return seen[n]++; }}" if i % 2

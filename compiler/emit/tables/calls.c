@@ -46,9 +46,9 @@ static char add_value(Speller *speller, ValueKind kind, const char *text) {
 }
 
 static char add_integer(Speller *speller, int64_t number) {
-    const char *text = number == INT64_MIN
-                           ? "INT64_MIN"
-                           : region_printf(speller->tables->region, "%" PRId64, number);
+    const char *text = number == INT64_MIN ? "INT64_MIN"
+                                           : JOIN(speller->tables->region, number < 0 ? "-" : "",
+                                                  DECIMAL((uint64_t)llabs(number)));
     bool is_narrow = number >= INT32_MIN && number <= INT32_MAX;
     return add_value(speller, is_narrow ? VALUE_INT32 : VALUE_INT64, text);
 }
@@ -257,53 +257,83 @@ static uint32_t declare_kernel(Speller *speller) {
     return id;
 }
 
-static uint32_t find_shape(Speller *speller, const CallValue *values, uint32_t count,
-                           uint32_t kernel) {
+/* Gives the step the shape that is like `wanted`, whose columns are not yet set. */
+static void give_shape(Speller *speller, StepId step, Shape wanted) {
     Region *region = speller->tables->region;
+    Calls *calls = speller->calls;
+    const CallValue *values =
+        wanted.column_count ? &calls->values.items[calls->first_value[step]] : NULL;
     speller->key.count = 0;
-    append(speller, &speller->key, speller->fn);
-    append(speller, &speller->key, speller->returns_void ? "!" : "?");
-    for (uint32_t i = 0; i < count; i++) {
+    append(speller, &speller->key, wanted.is_shared ? "*" : wanted.fn);
+    append(speller, &speller->key,
+           wanted.is_shared ? calls->kernels.items[wanted.kernel].parameters : "");
+    append(speller, &speller->key, wanted.returns_void ? "!" : "?");
+    for (uint32_t i = 0; i < wanted.column_count; i++) {
         VEC_PUSH(region, &speller->key, (char)values[i].kind);
     }
     append(speller, &speller->key, "(");
-    append(speller, &speller->key, terminated(speller, &speller->arguments));
+    append(speller, &speller->key, wanted.arguments);
     uint32_t id = names_find(&speller->shapes, terminated(speller, &speller->key));
-    if (id != NO_ID) {
-        return id;
+    if (id == NO_ID) {
+        id = calls->shapes.count;
+        wanted.arguments = region_string(region, wanted.arguments, strlen(wanted.arguments));
+        wanted.columns = NEW_ARRAY(region, Column, wanted.column_count);
+        for (uint32_t i = 0; i < wanted.column_count; i++) {
+            wanted.columns[i] = (Column){values[i], values[i].kind == VALUE_PLACE};
+        }
+        names_add(region, &speller->shapes, kept(speller, &speller->key), id);
+        VEC_PUSH(region, &calls->shapes, wanted);
     }
-    Shape shape = {.fn = speller->fn,
-                   .arguments = kept(speller, &speller->arguments),
-                   .returns_void = speller->returns_void,
-                   .columns = NEW_ARRAY(region, Column, count),
-                   .column_count = count,
-                   .kernel = kernel};
-    for (uint32_t i = 0; i < count; i++) {
-        shape.columns[i] = (Column){values[i], values[i].kind == VALUE_PLACE};
+    calls->shape_of[step] = id;
+    Column *columns = calls->shapes.items[id].columns;
+    for (uint32_t i = 0; i < wanted.column_count; i++) {
+        columns[i].varies = columns[i].varies || strcmp(columns[i].first.text, values[i].text) != 0;
     }
-    names_add(region, &speller->shapes, kept(speller, &speller->key), speller->calls->shapes.count);
-    VEC_PUSH(region, &speller->calls->shapes, shape);
-    return speller->calls->shapes.count - 1;
 }
 
 static void spell_step(Speller *speller, StepId id) {
     const Graph *graph = speller->tables->graph;
     Calls *calls = speller->calls;
-    uint32_t first = calls->first_value[id] = calls->values.count;
     bool needs_prototype = !graph->has_includes;
+    calls->first_value[id] = calls->values.count;
     speller->arguments.count = speller->parameters.count = 0;
     if (speller->step->op != NO_ID) {
         spell_op(speller, &graph->ops.items[speller->step->op]);
     } else {
         needs_prototype &= spell_copy(speller);
     }
-    uint32_t count = calls->values.count - first;
-    const CallValue *values = count ? &calls->values.items[first] : NULL;
-    uint32_t kernel = needs_prototype ? declare_kernel(speller) : NO_ID;
-    calls->shape_of[id] = find_shape(speller, values, count, kernel);
-    Column *columns = calls->shapes.items[calls->shape_of[id]].columns;
-    for (uint32_t i = 0; i < count; i++) {
-        columns[i].varies = columns[i].varies || strcmp(columns[i].first.text, values[i].text) != 0;
+    calls->fn_of[id] = speller->fn;
+    give_shape(speller, id,
+               (Shape){.fn = speller->fn,
+                       .arguments = terminated(speller, &speller->arguments),
+                       .returns_void = speller->returns_void,
+                       .column_count = calls->values.count - calls->first_value[id],
+                       .kernel = needs_prototype ? declare_kernel(speller) : NO_ID});
+}
+
+static bool has_plain_prototype(const Kernel *kernel) {
+    for (size_t i = 0; kernel->parameters[i]; i++) {
+        if (kernel->samples[i].count) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A C compiler takes far longer over a call than over a pointer in a row. */
+static void share_shapes(Speller *speller) {
+    Calls *calls = speller->calls;
+    const Shape *apart = calls->shapes.items;
+    memset(&calls->shapes, 0, sizeof calls->shapes);
+    speller->shapes = (NameTable){0};
+    for (StepId id = 0; id < speller->tables->plan->steps.count; id++) {
+        if (calls->shape_of[id] != NO_ID) {
+            Shape shape = apart[calls->shape_of[id]];
+            shape.is_shared =
+                shape.kernel != NO_ID && has_plain_prototype(&calls->kernels.items[shape.kernel]);
+            shape.fn = shape.is_shared ? "kernel" : shape.fn;
+            give_shape(speller, id, shape);
+        }
     }
 }
 
@@ -312,6 +342,7 @@ Calls *calls_new(Tables *tables, Diag *diag) {
     Calls *calls = NEW(tables->region, Calls);
     calls->shape_of = region_no_ids(tables->region, plan->steps.count);
     calls->first_value = NEW_ARRAY(tables->region, uint32_t, plan->steps.count);
+    calls->fn_of = NEW_ARRAY(tables->region, const char *, plan->steps.count);
     Speller speller = {.tables = tables, .calls = calls, .diag = diag};
     uint32_t old_errors = diag->error_count;
     for (StepId id = 0; id < plan->steps.count; id++) {
@@ -319,6 +350,9 @@ Calls *calls_new(Tables *tables, Diag *diag) {
         if (speller.step->kind != STEP_JOIN && speller.step->kind != STEP_DROP) {
             spell_step(&speller, id);
         }
+    }
+    if (calls->kernels.count > FEW_FUNCTIONS) {
+        share_shapes(&speller);
     }
     return diag->error_count == old_errors ? calls : NULL;
 }

@@ -32,6 +32,7 @@ typedef struct {
     const char *fn;
     const char *arguments;
     bool returns_void;
+    bool is_shared; /* by all kernels that have the prototype of `kernel`, which their rows name */
     Column *columns;
     uint32_t column_count;
     uint32_t kernel;      /* in `Calls.kernels`, or NO_ID when its prototype is not ours */
@@ -60,12 +61,15 @@ typedef struct {
     VEC(CallValue) values;
     uint32_t *shape_of;    /* by step; NO_ID for a step that calls nothing */
     uint32_t *first_value; /* by step */
+    const char **fn_of;    /* by step */
 } Calls;
 
 /* NULL after errors. */
 Calls *calls_new(Tables *tables, Diag *diag);
 
-/* Prints the prototypes and the calling functions, and names those for print_call_fields. */
+void print_prototypes(const Calls *calls, FILE *out);
+
+/* Prints the calling functions, and names those for print_call_fields. */
 void print_calls(Tables *tables, Calls *calls, FILE *out);
 
 /* Prints the fields with which a step's row starts. */

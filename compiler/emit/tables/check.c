@@ -22,9 +22,11 @@ typedef struct {
     VEC(Keyed) order;
 } Survey;
 
-static bool has_pinned_scratch(const Graph *graph, const Step *step) {
-    const IdVec *scratch = step->op == NO_ID ? NULL : &graph->ops.items[step->op].scratch;
-    return scratch && scratch->count && graph->buffers.items[scratch->items[0]].pinned;
+/* Scratch is a call's last operand. */
+static bool has_pinned_scratch(const Plan *plan, const Step *step) {
+    const Buffer *last =
+        &plan->graph->buffers.items[step_operands(plan, step)[step->operand_count - 1].buffer];
+    return last->role == ROLE_SCRATCH && last->pinned;
 }
 
 static Claim claim_of(const Tables *tables, const Step *step, const Operand *operand) {
@@ -42,7 +44,7 @@ static Claim claim_of(const Tables *tables, const Step *step, const Operand *ope
     /* A kernel may keep the address of its state. One with pinned scratch is given a base, which
      * can be any address in the pool, an operand's included. */
     bool is_fixed = buffer->role == ROLE_STATE ||
-                    (operand->address.pool != NO_ID && has_pinned_scratch(graph, step));
+                    (operand->address.pool != NO_ID && has_pinned_scratch(tables->plan, step));
     if (claim.use == USE_STAGED && (is_fixed || claim.size == 0)) {
         claim.use = USE_WRITTEN;
     }
@@ -129,22 +131,21 @@ Bytes check_staging_size(const Tables *tables) {
 }
 
 static void print_claims(Tables *tables, const Survey *survey, FILE *out) {
-    static const char *const USES[] = {"STAGED", "WRITTEN", "READ"};
-    const char *separator = "";
+    static const char *const USES[] = {"STAGED, ", "WRITTEN, ", "READ, "};
+    const char *separator = "SCHEDC_TOUCHES(SCHEDC_TOUCH(";
     for (Use use = USE_STAGED; use <= USE_READ; use++) {
         for (uint32_t i = 0; i < survey->claims.count; i++) {
             const Claim *claim = &survey->claims.items[i];
             if (claim->use != use) {
                 continue;
             }
-            fprintf(out, "%sSCHEDC_TOUCH(%s, ", separator, USES[use]);
+            PRINT(out, separator, USES[use]);
             print_c_string(out, tables->graph->buffers.items[claim->operand->buffer].name);
-            fprintf(out, ", %" PRIu64 ", %s", claim->size, tables_place(tables, claim->operand));
+            PRINT(out, ", ", DECIMAL(claim->size), ", ", tables_place(tables, claim->operand));
             if (claim->shift) {
-                fprintf(out, " + %" PRIu64, claim->shift);
+                PRINT(out, " + ", DECIMAL(claim->shift));
             }
-            fputs(")", out);
-            separator = ", ";
+            separator = "), SCHEDC_TOUCH(";
         }
     }
 }
@@ -155,9 +156,9 @@ static void print_touches(Tables *tables, FILE *out) {
     for (StepId id = 0; id < tables->plan->steps.count; id++) {
         survey_step(&survey, &tables->plan->steps.items[id]);
         if (survey.claims.count) {
-            fprintf(out, "    [%s] = SCHEDC_TOUCHES(", tables->step_ids[id]);
+            PRINT(out, "    [", tables->step_ids[id], "] = ");
             print_claims(tables, &survey, out);
-            fputs("),\n", out);
+            PRINT(out, ")),\n");
         }
     }
     tables_print(tables, out, "    [@_STEPS] = NULL,\n};\n");

@@ -38,15 +38,10 @@ void tables_print(const Tables *tables, FILE *out, const char *format, ...) {
     va_end(arguments);
 }
 
-/* A name that follows a prefix may be a keyword or start with a digit. */
-static const char *word_from(Region *region, const char *name) {
-    return has_identifier_form(name) ? name : identifier_from(region, name);
-}
-
 const char *tables_symbol(Tables *tables, const char *kind, const char *name) {
-    Region *region = tables->region;
-    return symbols_claim(&tables->symbols, region_printf(region, "%s_%s_%s", tables->prefix, kind,
-                                                         word_from(region, name)));
+    const char *word = word_from(tables->region, name);
+    return symbols_claim(&tables->symbols,
+                         JOIN(tables->region, tables->prefix, "_", kind, "_", word));
 }
 
 /* A buffer whose name is already an identifier has the first claim to it. */

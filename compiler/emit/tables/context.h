@@ -6,6 +6,7 @@
 #define SCHEDC_EMIT_TABLES_CONTEXT_H
 
 #include "base/diag.h"
+#include "emit/pieces.h"
 #include "emit/tables/text.h"
 #include "model/lanes.h"
 

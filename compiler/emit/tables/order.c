@@ -32,7 +32,7 @@ static void print_roots(const Tables *tables, const StepId *by_rank, FILE *out) 
         "\n/* The steps that wait for nothing. */\nstatic const SchedcStep $_order[] = {\n");
     for (uint32_t rank = 0; rank < tables->plan->steps.count; rank++) {
         if (tables->arrivals[by_rank[rank]] == 0) {
-            fprintf(out, "    %s,\n", tables->step_ids[by_rank[rank]]);
+            PRINT(out, "    ", tables->step_ids[by_rank[rank]], ",\n");
         }
     }
     fputs("    SCHEDC_END,\n};\n", out);
@@ -44,11 +44,11 @@ static void print_ranks(Tables *tables, const StepId *by_rank, FILE *out) {
     fputs("\n/* Of the ready steps, the first here runs first. */\nenum {\n", out);
     for (uint32_t rank = 0; rank < count; rank++) {
         ranks[rank] = tables_symbol(tables, "rank", tables->step_names[by_rank[rank]]);
-        fprintf(out, "    %s,\n", ranks[rank]);
+        PRINT(out, "    ", ranks[rank], ",\n");
     }
     tables_print(tables, out, "};\n\nstatic const SchedcRank $_ranks[] = {\n");
     for (uint32_t rank = 0; rank < count; rank++) {
-        fprintf(out, "    SCHEDC_RANK(%s, %s),\n", tables->step_ids[by_rank[rank]], ranks[rank]);
+        PRINT(out, "    SCHEDC_RANK(", tables->step_ids[by_rank[rank]], ", ", ranks[rank], "),\n");
     }
     fputs("};\n", out);
 }
@@ -66,8 +66,8 @@ static void print_levels(const Tables *tables, const StepId *by_rank, FILE *out)
     sort_keyed(levels, count);
     tables_print(tables, out, "\nstatic const SchedcStep $_order[] = {\n");
     for (uint32_t i = 0; i < count; i++) {
-        fputs(i && levels[i].key != levels[i - 1].key ? "    SCHEDC_BARRIER,\n" : "", out);
-        fprintf(out, "    %s,\n", tables->step_ids[levels[i].id]);
+        PRINT(out, i && levels[i].key != levels[i - 1].key ? "    SCHEDC_BARRIER,\n    " : "    ",
+              tables->step_ids[levels[i].id], ",\n");
     }
     fputs("    SCHEDC_END,\n};\n", out);
 }
@@ -80,10 +80,10 @@ static void print_lane(const Tables *tables, const LaneList *list, const char *c
         LaneEntry entry = list->items[i];
         const char *step = tables->step_ids[entry.step];
         if (entry.action == LANE_WAIT) {
-            fprintf(out, "    {SCHEDC_WAIT_ON(%s), %s},\n",
-                    lane_ids[tables->plan->steps.items[entry.step].lane], step);
+            PRINT(out, "    {SCHEDC_WAIT_ON(", lane_ids[tables->plan->steps.items[entry.step].lane],
+                  "), ", step, "},\n");
         } else {
-            fprintf(out, "    {%s, %s},\n", ACTIONS[entry.action], step);
+            PRINT(out, "    {", ACTIONS[entry.action], ", ", step, "},\n");
         }
     }
     fputs("    {SCHEDC_END, 0},\n};\n", out);

@@ -25,4 +25,8 @@ void print_accessor(const Tables *tables, const Accessor *accessor, FILE *out);
 void print_static_instance(const Tables *tables, FILE *out);
 void print_api(const Tables *tables, FILE *out);
 
+/* boards.c: for a timeline, in place of all of those. */
+void print_board_declarations(const Tables *tables, FILE *out);
+void print_board_tables(Tables *tables, Calls *calls, FILE *out);
+
 #endif

@@ -41,8 +41,8 @@ void print_places(Tables *tables, FILE *out) {
     fputs(tables->places.count ? "\n/* Where each buffer is: a base and an offset. */\n" : "", out);
     for (uint32_t i = 0; i < tables->places.count; i++) {
         const Place *place = &tables->places.items[i];
-        fprintf(out, "#define %s %s, %" PRIu64 "\n", place->macro,
-                tables->bases.items[place->base].id, place->offset);
+        PRINT(out, "#define ", place->macro, " ", tables->bases.items[place->base].id, ", ",
+              DECIMAL(place->offset), "\n");
     }
 }
 
@@ -50,7 +50,7 @@ void print_step_ids(const Tables *tables, FILE *out) {
     const Plan *plan = tables->plan;
     fputs("\n/* The steps, in the order of a serial run. */\nenum {\n", out);
     for (StepId id = 0; id < plan->steps.count; id++) {
-        fprintf(out, "    %s,\n", tables->step_ids[id]);
+        PRINT(out, "    ", tables->step_ids[id], ",\n");
     }
     tables_print(tables, out, "    @_STEPS\n};\n");
 }
@@ -75,16 +75,16 @@ static const StepId *rank_successors(const Tables *tables, const StepId *by_rank
 static void print_successors(const Tables *tables, const StepId *successors, uint32_t count,
                              FILE *out) {
     if (count == 1 && tables->engine == ENGINE_DATAFLOW && tables->arrivals[successors[0]] == 1) {
-        fprintf(out, ", .then = %s", tables->step_ids[successors[0]]);
+        PRINT(out, ", .then = ", tables->step_ids[successors[0]]);
         return;
     }
     bool wraps = count > SUCCESSORS_ON_A_LINE;
-    fputs(wraps ? ", SCHEDC_NEXT(\n        " : ", SCHEDC_NEXT(", out);
+    const char *separator = wraps ? ", SCHEDC_NEXT(\n        " : ", SCHEDC_NEXT(";
     for (uint32_t i = 0; i < count; i++) {
-        fputs(i == 0 ? "" : wraps ? ",\n        " : ", ", out);
-        fputs(tables->step_ids[successors[i]], out);
+        PRINT(out, separator, tables->step_ids[successors[i]]);
+        separator = wraps ? ",\n        " : ", ";
     }
-    fputs(")", out);
+    PRINT(out, ")");
 }
 
 /* Levels and lanes need no edges, but a serial run must know when an async step is due. */
@@ -94,7 +94,7 @@ static void print_edges(const Tables *tables, const StepId *successors, StepId i
     if (tables->engine == ENGINE_LEVELS || tables->engine == ENGINE_LANES) {
         count = count && step_is_async(plan, &plan->steps.items[id]);
     } else if (tables->arrivals[id] > 1) {
-        fprintf(out, ", .arrivals = %u", tables->arrivals[id]);
+        PRINT(out, ", .arrivals = ", DECIMAL(tables->arrivals[id]));
     }
     if (count) {
         print_successors(tables, successors + plan->dag.first_successor[id], count, out);
@@ -122,13 +122,13 @@ static void print_rows(Tables *tables, const Calls *calls, const StepId *by_rank
     const StepId *successors = rank_successors(tables, by_rank);
     tables_print(tables, out, "\nstatic const OpMetadata $_ops[] = {\n");
     for (StepId id = 0; id < tables->plan->steps.count; id++) {
-        fprintf(out, "    [%s] = {", tables->step_ids[id]);
+        PRINT(out, "    [", tables->step_ids[id], "] = {");
         print_call_fields(tables, calls, id, out);
         if (tokens[id]) {
-            fprintf(out, ", .token = %s", tokens[id]);
+            PRINT(out, ", .token = ", tokens[id]);
         }
         print_edges(tables, successors, id, out);
-        fputs("},\n", out);
+        PRINT(out, "},\n");
     }
     fputs(tables->plan->steps.count ? "};\n" : "    {.name = NULL}, /* there are none */\n};\n",
           out);

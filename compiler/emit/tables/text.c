@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/random.h"
+#include "base/identifier.h"
 
 /* Two question marks start a trigraph, and a slash beside a star starts or ends a comment. */
 static bool needs_octal(unsigned char letter, unsigned char before) {
@@ -39,12 +39,8 @@ const char *symbols_claim(Symbols *symbols, const char *wanted) {
     return symbol;
 }
 
-uint32_t hash_text(const char *text) {
-    uint64_t hash = 0;
-    for (; *text; text++) {
-        hash = mix_bits(hash + (unsigned char)*text);
-    }
-    return (uint32_t)hash;
+const char *word_from(Region *region, const char *name) {
+    return has_identifier_form(name) ? name : identifier_from(region, name);
 }
 
 const char *upper_case(Region *region, const char *identifier) {

@@ -20,7 +20,9 @@ typedef struct {
 /* Returns `wanted`, or if that is taken, `wanted` followed by _2, _3 and so on. */
 const char *symbols_claim(Symbols *symbols, const char *wanted);
 
+/* The part of an identifier that follows a prefix, and so may be a keyword. */
+const char *word_from(Region *region, const char *name);
+
 const char *upper_case(Region *region, const char *identifier);
-uint32_t hash_text(const char *text);
 
 #endif

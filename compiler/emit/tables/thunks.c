@@ -26,7 +26,7 @@ static const char *type_of(char letter, bool is_parameter) {
 /* Only the C compiler knows an expression's type. `?:` gives one that holds all that is passed. */
 static void print_parameter(FILE *out, char letter, const Samples *samples) {
     if (samples->count == 0) {
-        fputs(type_of(letter, true), out);
+        PRINT(out, type_of(letter, true));
         return;
     }
     fputs("__typeof__(", out);
@@ -40,13 +40,13 @@ static void print_parameter(FILE *out, char letter, const Samples *samples) {
     }
 }
 
-static void print_prototype(FILE *out, const Kernel *kernel) {
-    fprintf(out, "%s %s(", kernel->returns_void ? "void" : "int32_t", kernel->fn);
+static void print_prototype(FILE *out, const Kernel *kernel, const char *name) {
+    PRINT(out, kernel->returns_void ? "void " : "int32_t ", name, "(");
     for (size_t i = 0; kernel->parameters[i]; i++) {
-        fputs(i ? ", " : "", out);
+        PRINT(out, i ? ", " : "");
         print_parameter(out, kernel->parameters[i], &kernel->samples[i]);
     }
-    fputs(*kernel->parameters ? ");\n" : "void);\n", out);
+    PRINT(out, *kernel->parameters ? ");" : "void);");
 }
 
 /* `ppi` for two places and a number; a long run is counted, as in `p40i`. */
@@ -71,18 +71,22 @@ static const char *spell_signature(Region *region, const Shape *shape) {
     return letters;
 }
 
-static void print_type(FILE *out, const Shape *shape, bool is_batched) {
-    fputs(is_batched ? "typedef struct { uint32_t which;" : "typedef struct {", out);
+static bool is_batched(const Calls *calls) {
+    return calls->shapes.count > FEW_FUNCTIONS;
+}
+
+static void print_type(FILE *out, const Calls *calls, const Shape *shape) {
+    fputs(is_batched(calls) ? "typedef struct { uint32_t which;" : "typedef struct {", out);
+    if (shape->is_shared) {
+        fputs(" ", out);
+        print_prototype(out, &calls->kernels.items[shape->kernel], "(*kernel)");
+    }
     for (uint32_t i = 0, field = 0; i < shape->column_count; i++) {
         if (shape->columns[i].varies) {
             fprintf(out, " %s a%u;", type_of((char)shape->columns[i].first.kind, false), field++);
         }
     }
     fprintf(out, " } %s;\n", shape->type);
-}
-
-static bool is_batched(const Calls *calls) {
-    return calls->shapes.count > FEW_FUNCTIONS;
 }
 
 /* Returns, for each shape, the first that has its type. */
@@ -92,6 +96,10 @@ static uint32_t *print_types(Tables *tables, Calls *calls, FILE *out) {
     for (uint32_t id = 0; id < calls->shapes.count; id++) {
         Shape *shape = &calls->shapes.items[id];
         const char *signature = spell_signature(tables->region, shape);
+        if (shape->is_shared) {
+            signature = JOIN(tables->region, signature, shape->returns_void ? "_void_" : "_to_",
+                             calls->kernels.items[shape->kernel].parameters);
+        }
         if (!*signature && !is_batched(calls)) {
             continue;
         }
@@ -102,7 +110,7 @@ static uint32_t *print_types(Tables *tables, Calls *calls, FILE *out) {
         } else {
             shape->type = tables_symbol(tables, "args", *signature ? signature : "none");
             fputs(printed.count == 1 ? "\n" : "", out);
-            print_type(out, shape, is_batched(calls));
+            print_type(out, calls, shape);
         }
     }
     return first_alike;
@@ -115,7 +123,7 @@ static void print_field(FILE *out, const Column *column, uint32_t field) {
 static void print_call(FILE *out, const Shape *shape) {
     const Column *column = shape->columns;
     uint32_t field = 0;
-    fprintf(out, "return SCHEDC_TRACED(%s(", shape->fn);
+    PRINT(out, "return SCHEDC_TRACED(", shape->is_shared ? "SCHEDC_ARG(kernel)" : shape->fn, "(");
     for (const char *letter = shape->arguments; *letter; letter++) {
         if (*letter != VALUE_MARK) {
             putc_unlocked(*letter, out);
@@ -124,7 +132,7 @@ static void print_call(FILE *out, const Shape *shape) {
         if (!column->varies) {
             fputs(column->first.text, out);
         } else if (shape->label) {
-            fprintf(out, "schedc_a%u", field++);
+            PRINT(out, "schedc_a", DECIMAL(field++));
         } else {
             print_field(out, column, field++);
         }
@@ -166,11 +174,11 @@ static void print_batch(Tables *tables, Shape *shapes, const Keyed *members, uin
         Shape *shape = &shapes[members[i].id];
         shape->function = function;
         shape->label = tables_symbol(tables, "call", shape->fn);
-        fprintf(out, "    %s,\n", shape->label);
+        PRINT(out, "    ", shape->label, ",\n");
     }
     print_batch_start(&shapes[members->id], out);
     for (uint32_t i = 0; i < count; i++) {
-        fprintf(out, "    case %s: ", shapes[members[i].id].label);
+        PRINT(out, "    case ", shapes[members[i].id].label, ": ");
         print_call(out, &shapes[members[i].id]);
     }
     fputs("    default: SCHEDC_UNREACHABLE;\n    }\n}\n", out);
@@ -191,7 +199,7 @@ static void print_batches(Tables *tables, Calls *calls, const uint32_t *first_al
         while (batches * BATCH_SIZE < alike_count[first_alike[id]]) {
             batches *= 2;
         }
-        uint32_t batch = (hash_text(shape->fn) ^ hash_text(shape->arguments)) % batches;
+        uint32_t batch = (text_hash(shape->fn) ^ text_hash(shape->arguments)) % batches;
         order[id] = (Keyed){(uint64_t)first_alike[id] << 32 | batch, id};
     }
     sort_keyed(order, count);
@@ -224,11 +232,15 @@ static bool has_empty_steps(const Tables *tables, const Calls *calls) {
     return false;
 }
 
-void print_calls(Tables *tables, Calls *calls, FILE *out) {
+void print_prototypes(const Calls *calls, FILE *out) {
     fputs(calls->kernels.count ? "\n" : "", out);
     for (uint32_t i = 0; i < calls->kernels.count; i++) {
-        print_prototype(out, &calls->kernels.items[i]);
+        print_prototype(out, &calls->kernels.items[i], calls->kernels.items[i].fn);
+        PRINT(out, "\n");
     }
+}
+
+void print_calls(Tables *tables, Calls *calls, FILE *out) {
     const uint32_t *first_alike = print_types(tables, calls, out);
     if (tables->graph->has_includes && passes_numbers_from_rows(calls)) {
         fputs("\nSCHEDC_ALLOW_CONVERSIONS\n", out);
@@ -246,26 +258,30 @@ void print_calls(Tables *tables, Calls *calls, FILE *out) {
 }
 
 void print_call_fields(const Tables *tables, const Calls *calls, StepId step, FILE *out) {
-    fputs("SCHEDC_OP(", out);
+    PRINT(out, "SCHEDC_OP(");
     print_c_string(out, tables->step_names[step]);
     if (calls->shape_of[step] == NO_ID) {
-        fprintf(out, ", %s_call_nothing)", tables->prefix);
+        PRINT(out, ", ", tables->prefix, "_call_nothing)");
         return;
     }
     const Shape *shape = &calls->shapes.items[calls->shape_of[step]];
-    fprintf(out, ", %s)", shape->function);
-    if (!shape->type) {
-        return;
+    PRINT(out, ", ", shape->function);
+    if (shape->type) {
+        PRINT(out, "), SCHEDC_ARGS(", shape->type);
     }
-    fprintf(out, ", SCHEDC_ARGS(%s", shape->type);
     if (shape->label) {
-        fprintf(out, ", %s", shape->label);
+        PRINT(out, ", ", shape->label);
+    }
+    if (shape->is_shared) {
+        PRINT(out, ", ", calls->fn_of[step]);
     }
     for (uint32_t i = 0; i < shape->column_count; i++) {
         const CallValue *value = &calls->values.items[calls->first_value[step] + i];
-        if (shape->columns[i].varies) {
-            fprintf(out, value->kind == VALUE_PLACE ? ", {%s}" : ", %s", value->text);
+        if (shape->columns[i].varies && value->kind == VALUE_PLACE) {
+            PRINT(out, ", {", value->text, "}");
+        } else if (shape->columns[i].varies) {
+            PRINT(out, ", ", value->text);
         }
     }
-    fputs(")", out);
+    PRINT(out, ")");
 }

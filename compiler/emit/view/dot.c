@@ -1,3 +1,4 @@
+#include "emit/pieces.h"
 #include "emit/view/scene.h"
 #include "emit/view/view.h"
 
@@ -20,15 +21,15 @@ static void print_escaped(FILE *stream, const char *text) {
         } else if ((unsigned char)*text < ' ') {
             fprintf(stream, "&#%d;", 0x2400 + *text); /* its picture, such as ␊ */
         } else {
-            fputc(*text, stream);
+            putc_unlocked(*text, stream);
         }
     }
 }
 
 static void print_between(FILE *stream, const char *before, const char *text, const char *after) {
-    fputs(before, stream);
+    fputs_unlocked(before, stream);
     print_escaped(stream, text);
-    fputs(after, stream);
+    fputs_unlocked(after, stream);
 }
 
 /* An op's parts are one node, which has the op's name. */
@@ -53,13 +54,13 @@ static void print_node(FILE *stream, const Scene *scene, StepId id) {
 }
 
 static void print_edge(FILE *stream, const Scene *scene, const Edge *edge) {
-    print_between(stream, "  \"", node_name(scene, edge->from), "\" -> ");
-    print_between(stream, "\"", node_name(scene, edge->to), "\" [");
-    fprintf(stream, "%s, label=\"%s", EDGE_STYLES[edge->kind], EDGE_KIND_NAMES[edge->kind]);
+    print_between(stream, "  \"", node_name(scene, edge->from), "\" -> \"");
+    print_escaped(stream, node_name(scene, edge->to));
+    PRINT(stream, "\" [", EDGE_STYLES[edge->kind], ", label=\"", EDGE_KIND_NAMES[edge->kind]);
     if (edge->buffer != NO_ID) {
         print_between(stream, " ", scene->plan->graph->buffers.items[edge->buffer].name, "");
     }
-    fputs("\"];\n", stream);
+    PRINT(stream, "\"];\n");
 }
 
 void emit_dot(FILE *stream, const Plan *plan) {

@@ -1,9 +1,8 @@
-#include "emit/boards.h"
-
+/* Prints a timeline's two files: a list of timed instructions for each board. */
 #include <inttypes.h>
 
 #include "base/arith.h"
-#include "base/identifier.h"
+#include "emit/tables/print.h"
 #include "model/timeline.h"
 
 typedef struct {
@@ -25,7 +24,7 @@ static const char **board_words(const Tables *tables) {
     Symbols scope = {.region = region};
     for (BoardId board = 0; board < timeline->boards.count; board++) {
         const char *name = timeline->boards.items[board].name;
-        const char *word = has_identifier_form(name) ? name : identifier_from(region, name);
+        const char *word = word_from(region, name);
         const char *symbol = NULL;
         do {
             words[board] = symbols_claim(&scope, word);
@@ -86,7 +85,7 @@ static void print_instruction(const BoardPrinter *printer, StepId id, const Step
         is_play(printer->timeline, step)) {
         fputs("    {.at = SCHEDC_SAME_SLOT, ", printer->out);
     } else {
-        fprintf(printer->out, "    {.at = %" PRIu64 ", ", step->start);
+        PRINT(printer->out, "    {.at = ", DECIMAL(step->start), ", ");
     }
     print_call_fields(printer->tables, &printer->calls, id, printer->out);
     fputs("},\n", printer->out);
@@ -173,9 +172,8 @@ void print_board_tables(Tables *tables, Calls *calls, FILE *out) {
         timeline->boards.count);
     printer.calls.shape_of = COPY_ARRAY(tables->region, calls->shape_of, plan->steps.count);
     printer.calls.shapes.items = NULL;
-    printer.calls.shapes.count = printer.calls.shapes.capacity = 0;
-    print_calls(tables, &printer.calls, out); /* the prototypes, which all boards share */
-    printer.calls.kernels.count = 0;
+    printer.calls.shapes.capacity = 0;
+    print_prototypes(calls, out);
     for (BoardId board = 0; board < timeline->boards.count; board++) {
         print_board(&printer, board);
     }
