@@ -9,6 +9,7 @@ typedef struct {
     uint32_t upcoming, last_turn;
     UseId first_use, last_use; /* of this stay, inside the window; or NO_ID */
     Content content;
+    Bytes size;
 } Resident;
 
 typedef struct {
@@ -36,11 +37,10 @@ Forecast *forecast_new(Region *region, const Problem *problem) {
     return forecast;
 }
 
-static inline void admit(Forecast *forecast, const Tile *tile, Resident resident) {
-    Occupancy *occupancy = &forecast->occupancies[tile->pool];
+static inline void admit(Forecast *forecast, Occupancy *occupancy, Resident resident) {
     forecast->seats[resident.id] = occupancy->count;
     occupancy->residents[occupancy->count++] = resident;
-    occupancy->used += tile->size;
+    occupancy->used += resident.size;
 }
 
 static inline void dismiss(Window *window, Occupancy *occupancy, uint32_t seat) {
@@ -49,7 +49,7 @@ static inline void dismiss(Window *window, Occupancy *occupancy, uint32_t seat) 
     if (resident->first_use != NO_ID) {
         window->prospects[resident->first_use].until = resident->last_turn;
     }
-    occupancy->used -= window->problem->tiles.items[id].size;
+    occupancy->used -= resident->size;
     *resident = occupancy->residents[--occupancy->count];
     window->forecast->seats[resident->id] = seat;
     window->forecast->seats[id] = NO_ID;
@@ -114,7 +114,6 @@ static void swap_seats(Forecast *forecast, Occupancy *occupancy, uint32_t one, u
 
 /* Victims gather in the last seats. A later, larger one can make an earlier one needless. */
 static void make_room(Window *window, Occupancy *occupancy, Bytes shared, uint32_t now) {
-    const Tile *tiles = window->problem->tiles.items;
     uint32_t staying = occupancy->count;
     Bytes used = occupancy->used - shared;
     while (used > occupancy->limit) {
@@ -122,11 +121,11 @@ static void make_room(Window *window, Occupancy *occupancy, Bytes shared, uint32
         if (seat == NO_ID) {
             break;
         }
-        used -= tiles[occupancy->residents[seat].id].size;
+        used -= occupancy->residents[seat].size;
         swap_seats(window->forecast, occupancy, seat, --staying);
     }
     for (uint32_t seat = occupancy->count; seat-- > staying;) {
-        Bytes size = tiles[occupancy->residents[seat].id].size;
+        Bytes size = occupancy->residents[seat].size;
         if (used + size <= occupancy->limit) {
             used += size;
         } else {
@@ -155,8 +154,10 @@ static void start_forecast(Window *window) {
         forecast->seats[id] = NO_ID;
         forecast->contents[id] = state->content;
         if (state->is_resident) {
-            admit(forecast, &problem->tiles.items[id],
-                  (Resident){id, state->upcoming, state->last_turn, NO_ID, NO_ID, state->content});
+            const Tile *tile = &problem->tiles.items[id];
+            admit(forecast, &forecast->occupancies[tile->pool],
+                  (Resident){id, state->upcoming, state->last_turn, NO_ID, NO_ID, state->content,
+                             tile->size});
         }
     }
     forecast->traffic = 0;
@@ -165,8 +166,7 @@ static void start_forecast(Window *window) {
 
 static inline void finish_use(Window *window, UseId id, uint32_t now) {
     TileUse use = window->problem->uses.items[id];
-    const Tile *tile = &window->problem->tiles.items[use.tile];
-    Occupancy *occupancy = &window->forecast->occupancies[tile->pool];
+    Occupancy *occupancy = &window->forecast->occupancies[use.pool];
     uint32_t seat = window->forecast->seats[use.tile];
     Resident *resident = &occupancy->residents[seat];
     resident->upcoming = window->prospects[id].next;
@@ -174,31 +174,30 @@ static inline void finish_use(Window *window, UseId id, uint32_t now) {
     resident->last_use = id;
     resident->content = content_after(use.kind, resident->content);
     if (resident->upcoming == NEVER) {
-        occupancy->live -= tile->size;
+        occupancy->live -= use.size;
         dismiss(window, occupancy, seat);
-    } else if (window->draft->hints[id].stay == STAY_NO_LONGER && tile->can_leave) {
+    } else if (window->draft->hints[id].stay == STAY_NO_LONGER &&
+               window->problem->tiles.items[use.tile].can_leave) {
         send_away(window, occupancy, seat);
     }
 }
 
-static inline void start_use(Window *window, UseId use, uint32_t now, Cost *cost) {
-    const Problem *problem = window->problem;
+static inline void start_use(Window *window, UseId id, uint32_t now, Cost *cost) {
     Forecast *forecast = window->forecast;
-    TileId id = problem->uses.items[use].tile;
-    if (forecast->seats[id] != NO_ID) {
+    TileUse use = window->problem->uses.items[id];
+    if (forecast->seats[use.tile] != NO_ID) {
         return;
     }
-    const Tile *tile = &problem->tiles.items[id];
-    Occupancy *occupancy = &forecast->occupancies[tile->pool];
-    Content content = forecast->contents[id];
-    admit(forecast, tile, (Resident){id, now, now, use, use, content});
+    Occupancy *occupancy = &forecast->occupancies[use.pool];
+    Content content = forecast->contents[use.tile];
+    admit(forecast, occupancy, (Resident){use.tile, now, now, id, id, content, use.size});
     if (content == CONTENT_NONE) {
-        occupancy->live += tile->size;
-        Bytes capacity = problem->pools[tile->pool].capacity;
+        occupancy->live += use.size;
+        Bytes capacity = window->problem->pools[use.pool].capacity;
         cost->pressure += (double)(int64_t)(occupancy->live - min_u64(occupancy->live, capacity));
     }
     if (occupancy->used > occupancy->limit) {
-        make_room(window, occupancy, inherits(window, use) ? tile->size : 0, now);
+        make_room(window, occupancy, inherits(window, id) ? use.size : 0, now);
     }
 }
 

@@ -34,7 +34,9 @@ static void add_uses(Region *region, Problem *problem, OpId id, uint8_t *kinds, 
     sort_keyed(found->items, found->count);
     for (uint32_t i = 0; i < found->count; i++) {
         TileId tile = found->items[i].id;
-        VEC_PUSH(region, &problem->uses, (TileUse){tile, (UseKind)(kinds[tile] - 1), NO_ID});
+        const Tile *used = &problem->tiles.items[tile];
+        VEC_PUSH(region, &problem->uses,
+                 (TileUse){tile, (UseKind)(kinds[tile] - 1), NO_ID, used->pool, used->size});
         kinds[tile] = 0;
     }
 }

@@ -35,6 +35,10 @@ typedef struct {
     TileId tile;
     UseKind kind;
     UseId donor; /* the op may write this new tile over that use's, if it is the last; or NO_ID */
+
+    /* The tile's own. With them here, the forecast reads memory in order. */
+    PoolId pool;
+    Bytes size;
 } TileUse;
 
 typedef struct {

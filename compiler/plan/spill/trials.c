@@ -113,9 +113,7 @@ static Cost try_recipe(Trials *trials, const Recipe *recipe, Bytes most_bytes) {
         return seen->cost;
     }
     make_draft(trials, recipe);
-    window_rewind(seeker->window, &trials->draft, seeker->lane_weights);
-    window_extend(seeker->window, seeker->leads->count);
-    Cost cost = window_try(seeker->window, most_bytes);
+    Cost cost = window_try_whole(seeker->window, &trials->draft, seeker->lane_weights, most_bytes);
     if (cost_is_better(&seeker->goal, cost, seeker->best_cost)) {
         seeker_offer(seeker, &trials->draft, window_settle(seeker->window, seeker->leads->count));
     }

@@ -96,7 +96,9 @@ static void reset_machine(Window *window) {
     window->machine.cost = (Cost){0};
 }
 
-void window_rewind(Window *window, const Draft *draft, const float *lane_weights) {
+/* Starts again, with an empty window before the first lead, and with all turns listed and linked.
+ */
+static void rewind_window(Window *window, const Draft *draft, const float *lane_weights) {
     const Problem *problem = window->problem;
     window->draft = draft;
     window->lane_weights = lane_weights;
@@ -157,7 +159,7 @@ static void save_tiles(Window *window) {
     }
 }
 
-/* Changes inside the window leave the turns after it where window_rewind found them, so the links
+/* Changes inside the window leave the turns after it where rewind_window found them, so the links
  * that it made there still hold. */
 void window_extend(Window *window, uint32_t end) {
     const Problem *problem = window->problem;
@@ -177,14 +179,8 @@ void window_extend(Window *window, uint32_t end) {
     save_tiles(window);
 }
 
-/* Runs the window up to the lead at `stop`, with foresight to its end. */
-static Cost run(Window *window, uint32_t stop, Bytes most_bytes) {
-    restore(window);
-    uint32_t stop_turn = list_turns(window, window->end);
-    link_uses(window, stop_turn);
-    if (stop < window->end) {
-        stop_turn = list_turns(window, stop);
-    }
+/* Runs the window's turns, which are listed and linked, up to `stop_turn`. */
+static Cost run_turns(Window *window, uint32_t stop_turn, Bytes most_bytes) {
     uint32_t length = window->end_turn - window->first_turn;
     window->steps += 4 + (length + window->saved.count / 4) / 3;
     if (window->problem->options->order_only) {
@@ -211,18 +207,37 @@ static Cost run(Window *window, uint32_t stop, Bytes most_bytes) {
     return cost;
 }
 
+/* Runs the window up to the lead at `stop`, with foresight to its end. */
+static Cost run(Window *window, uint32_t stop, Bytes most_bytes) {
+    restore(window);
+    link_uses(window, list_turns(window, window->end));
+    return run_turns(window, stop < window->end ? list_turns(window, stop) : window->end_turn,
+                     most_bytes);
+}
+
+Cost window_try_whole(Window *window, const Draft *draft, const float *lane_weights,
+                      Bytes most_bytes) {
+    const Problem *problem = window->problem;
+    rewind_window(window, draft, lane_weights);
+    window->end = window->leads->count;
+    window->end_turn = problem->nodes.count;
+    for (TileId id = 0; id < problem->tiles.count; id++) {
+        SavedTile saved = {id, window->tiles[id]};
+        if (saved.state.upcoming < AFTER_THE_RUN || saved.state.is_resident) {
+            saved.state.upcoming = saved.state.until;
+            VEC_PUSH(window->region, &window->saved, saved);
+        }
+    }
+    return run_turns(window, window->end_turn, most_bytes);
+}
+
 Cost window_try(Window *window, Bytes most_bytes) {
     return run(window, window->end, most_bytes);
 }
 
 void window_rehearse(Window *window, const Draft *draft, const float *lane_weights) {
-    window_rewind(window, draft, lane_weights);
-    window_extend(window, window->leads->count);
-    window_try(window, UNLIMITED);
+    window_try_whole(window, draft, lane_weights, UNLIMITED);
     restore(window);
-    for (uint32_t i = 0; i < window->saved.count; i++) {
-        window->is_doomed[window->saved.items[i].id] = false;
-    }
     window->end = window->end_turn = window->saved.count = 0;
 }
 

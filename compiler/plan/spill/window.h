@@ -100,10 +100,12 @@ typedef struct {
 
 Window *window_new(Region *region, const Leads *leads);
 
-/* Starts again, with an empty window before the first lead. */
-void window_rewind(Window *window, const Draft *draft, const float *lane_weights);
+/* Starts again, and tries a window that holds the whole draft. */
+Cost window_try_whole(Window *window, const Draft *draft, const float *lane_weights,
+                      Bytes most_bytes);
 
-/* Tries the whole draft and starts again, so that later tries know what it spills beyond them. */
+/* Leaves an empty window before the first lead, after a try of the whole draft from which later
+ * tries know what it spills beyond them. */
 void window_rehearse(Window *window, const Draft *draft, const float *lane_weights);
 
 /* Moves the window's end forwards. The draft may then be changed inside the window only. */
