@@ -26,59 +26,62 @@ void print_visible(FILE *stream, const char *text) {
     }
 }
 
-typedef struct {
-    size_t number;
-    const char *start, *caret, *end;
-} Line;
-
-static Line find_line(Position position) {
+/* Mistakes mostly come in the order of the file, so this goes on from `known` when it can. */
+static LinePlace find_place(LinePlace known, Position position) {
     const Source *source = position.source;
-    Line line = {.number = 1, .start = source->text};
-    line.start += min_u32(source_start(source), position.offset);
-    line.caret = source->text + (position.offset < source->size ? position.offset : source->size);
-    for (const char *at = line.start; at < line.caret; at++) {
+    uint32_t wanted = (uint32_t)min_u64(position.offset, source->size);
+    LinePlace place = known;
+    if (place.position.source != source || place.position.offset > wanted) {
+        uint32_t start = min_u32(source_start(source), wanted);
+        place = (LinePlace){{source, start}, .line = 1, .column = 1, .line_start = start};
+    }
+    for (uint32_t offset = place.position.offset; offset < wanted; offset++) {
+        const char *at = source->text + offset;
+        place.column += !is_continuation(*at);
         if (*at == '\n' || (*at == '\r' && at[1] != '\n')) {
-            line.number++;
-            line.start = at + 1;
+            place = (LinePlace){.line = place.line + 1, .column = 1, .line_start = offset + 1};
         }
     }
-    line.end = line.caret + strcspn(line.caret, "\r\n");
-    return line;
+    place.position = (Position){source, wanted};
+    return place;
 }
 
-static void print_excerpt(FILE *stream, Line line) {
-    const char *from =
-        line.caret - line.start > EXCERPT_MARGIN ? line.caret - EXCERPT_MARGIN : line.start;
-    const char *to =
-        line.end - line.caret > EXCERPT_MARGIN ? line.caret + EXCERPT_MARGIN : line.end;
-    while (from < line.caret && is_continuation(*from)) {
+static void print_excerpt(FILE *stream, LinePlace place) {
+    const char *start = place.position.source->text + place.line_start;
+    const char *caret = place.position.source->text + place.position.offset;
+    const char *end = caret + strcspn(caret, "\r\n");
+    const char *from = caret - start > EXCERPT_MARGIN ? caret - EXCERPT_MARGIN : start;
+    const char *to = end - caret > EXCERPT_MARGIN ? caret + EXCERPT_MARGIN : end;
+    while (from < caret && is_continuation(*from)) {
         from++;
     }
-    while (to > line.caret && is_continuation(*to)) {
+    while (to > caret && is_continuation(*to)) {
         to--;
     }
-    const char *lead = from > line.start ? "  ..." : "  ";
+    const char *lead = from > start ? "  ..." : "  ";
     fputs(lead, stream);
     for (const char *at = from; at < to; at++) {
         fputc(is_control(*at) ? ' ' : *at, stream);
     }
-    int indent = (int)(strlen(lead) + count_characters(from, line.caret));
-    fprintf(stream, "%s\n%*s^\n", to < line.end ? "..." : "", indent, "");
+    int indent = (int)(strlen(lead) + count_characters(from, caret));
+    fprintf(stream, "%s\n%*s^\n", to < end ? "..." : "", indent, "");
 }
 
-static void print_message(FILE *stream, Position position, const char *level, const char *message) {
+/* `place` is where the search for the position starts, and is moved to it. */
+static void print_message(FILE *stream, LinePlace *place, Position position, const char *level,
+                          const char *message) {
     progress_clear();
     bool has_line = position.source && position.offset != NO_ID;
-    Line line = has_line ? find_line(position) : (Line){0};
     print_visible(stream, position.source ? position.source->path : "schedc");
     if (has_line) {
-        fprintf(stream, ":%zu:%zu", line.number, count_characters(line.start, line.caret) + 1);
+        *place = find_place(*place, position);
+        fprintf(stream, ":%u:%u", place->line, place->column);
     }
     fprintf(stream, ": %s: ", level);
     print_visible(stream, message);
     fputc('\n', stream);
     if (has_line) {
-        print_excerpt(stream, line);
+        print_excerpt(stream, *place);
     }
 }
 
@@ -115,7 +118,7 @@ void diag_error(Diag *diag, Position position, const char *format, ...) {
         va_end(arguments);
         diag->shows_notes = is_first_time(diag, position, message);
         if (diag->shows_notes) {
-            print_message(diag->stream, position, "error", message);
+            print_message(diag->stream, &diag->last_error, position, "error", message);
         }
         free(message);
     }
@@ -127,7 +130,7 @@ void diag_note(Diag *diag, Position position, const char *format, ...) {
         va_start(arguments, format);
         char *message = compose(format, arguments);
         va_end(arguments);
-        print_message(diag->stream, position, "note", message);
+        print_message(diag->stream, &diag->last_note, position, "note", message);
         free(message);
     }
 }

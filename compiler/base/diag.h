@@ -10,6 +10,13 @@
 
 enum { DIAG_ERROR_LIMIT = 100 }; /* later errors are counted, not printed */
 
+/* A position as people count it: from 1, and in characters. */
+typedef struct {
+    Position position;
+    uint32_t line, column;
+    uint32_t line_start; /* an offset */
+} LinePlace;
+
 /* Start with `(Diag){.stream = stderr}`. A NULL stream only counts. */
 typedef struct {
     FILE *stream;
@@ -19,6 +26,7 @@ typedef struct {
     uint64_t shown[DIAG_ERROR_LIMIT]; /* a hash of each error, so that none is printed twice */
     uint32_t shown_count;
     bool shows_notes;
+    LinePlace last_error, last_note;
 } Diag;
 
 void diag_error(Diag *diag, Position position, const char *format, ...) PRINTF_LIKE(3);
