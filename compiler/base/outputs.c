@@ -1,5 +1,6 @@
 #include "base/outputs.h"
 
+#include <stdio_ext.h>
 #include <string.h>
 
 /* Not open_memstream, which drops text without an error when memory runs out. */
@@ -24,6 +25,7 @@ FILE *outputs_add(Outputs *outputs, const char *path) {
     if (!file->stream) {
         out_of_memory();
     }
+    __fsetlocking(file->stream, FSETLOCKING_BYCALLER); /* or each write would take a lock */
     VEC_PUSH(outputs->region, &outputs->files, file);
     return file->stream;
 }
