@@ -40,6 +40,9 @@ Position position_of(CXTranslationUnit unit, const Source *source, CXSourceLocat
     CXFile file;
     unsigned offset;
     clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
+    if (!file) {
+        return (Position){source, NO_ID};
+    }
     /* A place inside a macro's expansion is in no file, so ask about where it was expanded. */
     CXSourceLocation expansion = clang_getLocationForOffset(unit, file, offset);
     return (Position){source, clang_Location_isFromMainFile(expansion) ? offset : NO_ID};
@@ -60,9 +63,11 @@ static Cursors children_of(const Lowerer *lowerer, CXCursor cursor) {
     return collector.cursors;
 }
 
+/* 0 for an array of variable length. An incomplete type counts as a byte, as `void` does in GNU C.
+ */
 static Bytes size_of(CXType type) {
     long long size = clang_Type_getSizeOf(type);
-    return size > 0 ? (Bytes)size : 1;
+    return size > 0 ? (Bytes)size : size != CXTypeLayoutError_NotConstantSize;
 }
 
 static Type type_of(CXCursor cursor) {
@@ -176,13 +181,17 @@ static CXSourceLocation end_of(CXCursor cursor) {
     return clang_getRangeEnd(clang_getCursorExtent(cursor));
 }
 
+static bool is_place(const Code *code) {
+    return code->kind >= CODE_VARIABLE && code->kind <= CODE_FIELD;
+}
+
 /* An operand that is only read is wrapped in a cast, so a bare place on the left is assigned. */
 static void lower_binary(Lowerer *lowerer, Code *code, CXCursor cursor, const CXCursor *sides) {
     Spelling spelling = spelling_between(lowerer->unit, end_of(sides[0]), start_of(sides[1]));
     Code left = lower(lowerer, sides[0]), right = lower(lowerer, sides[1]);
     if (cursor.kind == CXCursor_CompoundAssignOperator) {
         set_assignment(lowerer, code, spelled_operator(spelling, true), left, right);
-    } else if (left.kind >= CODE_VARIABLE && left.kind <= CODE_FIELD) {
+    } else if (is_place(&left)) {
         set_assignment(lowerer, code, OP_COMMA, left, right);
     } else {
         set_pair(lowerer, code, CODE_BINARY, spelled_operator(spelling, false), left, right);
@@ -201,8 +210,7 @@ static void lower_unary(Lowerer *lowerer, Code *code, CXCursor cursor, CXCursor 
         set_assignment(lowerer, code, sign == '+' ? OP_ADD : OP_SUBTRACT, operand, number(1));
     } else if (code->is_postfix || spelling.text[1]) {
         /* Hidden in a macro. On a plain number it can only be a sign or a negation. */
-        bool is_place = operand.kind >= CODE_VARIABLE && operand.kind <= CODE_FIELD;
-        if (!is_place && operand.type.kind != TYPE_POINTER) {
+        if (!is_place(&operand) && operand.type.kind != TYPE_POINTER) {
             set_pair(lowerer, code, CODE_BINARY, OP_HIDDEN, operand, number(0));
         }
     } else if (sign == '*' || sign == '&') {
@@ -241,7 +249,10 @@ static void lower_name(Lowerer *lowerer, Code *code, CXCursor cursor) {
 
 static void lower_literal(Code *code, CXCursor cursor) {
     CXEvalResult result = clang_Cursor_Evaluate(cursor);
-    if (result && clang_EvalResult_getKind(result) == CXEval_Int) {
+    if (!result) {
+        return;
+    }
+    if (clang_EvalResult_getKind(result) == CXEval_Int) {
         code->kind = CODE_NUMBER;
         code->number = clang_EvalResult_getAsLongLong(result);
     }
@@ -342,7 +353,8 @@ static Code lower(Lowerer *lowerer, CXCursor cursor) {
                      position_of(lowerer->unit, lowerer->source, clang_getCursorLocation(cursor)),
                  .first_assignment = lowerer->function->assignments.count,
                  .first_variable = lowerer->function->variables.count};
-    if (lowerer->nesting++ < NESTING_LIMIT) {
+    bool has_stride = code.type.kind != TYPE_POINTER || code.type.target_size > 0;
+    if (lowerer->nesting++ < NESTING_LIMIT && has_stride) {
         lower_by_kind(lowerer, &code, cursor);
     }
     lowerer->nesting--;

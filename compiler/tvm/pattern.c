@@ -48,7 +48,6 @@ Pattern pattern_of(const Site *site) {
             pattern.tangled |= scope->condition->loops;
         } else {
             pattern.counters[scope->depth - 1] = (Range){0, scope->count - 1};
-            pattern.loops |= (LoopSet)1 << (scope->depth - 1);
         }
     }
     return pattern;

@@ -18,8 +18,7 @@ typedef struct {
     Range counters[LOOP_DEPTH_LIMIT];
     Piece pieces[PATTERN_PIECE_LIMIT];
     uint32_t piece_count;
-    LoopSet loops;   /* all those around it */
-    LoopSet tangled; /* those in a piece or a condition, which must be tried value by value */
+    LoopSet tangled; /* the loops in a piece or a condition, which must be tried value by value */
 } Pattern;
 
 Pattern pattern_of(const Site *site);

@@ -5,17 +5,22 @@
 
 #include "base/arith.h"
 #include "base/names.h"
+#include "base/sets.h"
 #include "plan/edges/use.h"
 
-/* A stretch that a call touches, or a gap in one. Those that must keep their distance are a set. */
+/* A stretch that a call touches, or a gap in one. Ties make sets of them. */
 typedef struct {
     Stretch bytes, hull; /* a leader's hull covers its set */
-    uint32_t leader;
     uint32_t call;
     const char *name;
     TensorId *tensor; /* where its tensor is to be noted; NULL for a gap */
     TensorId root;    /* of a leader */
 } Part;
+
+/* Two parts that must keep their distance. */
+typedef struct {
+    uint32_t one, other;
+} Tie;
 
 typedef struct {
     Region *region;
@@ -24,7 +29,8 @@ typedef struct {
     NameTable names;
     UseVec uses; /* of the workspace. `buffer` is the argument's index, or NO_ID for scratch */
     Segments segments;
-    VEC(Part) parts;  /* the uses, then the gaps */
+    VEC(Part) parts; /* the uses, then the gaps */
+    VEC(Tie) ties;
     uint32_t *owners; /* by segment: the part that last wrote it, or NO_ID */
 } Namer;
 
@@ -78,7 +84,7 @@ static TensorId name_outside(Namer *namer, const Argument *argument) {
 
 static void add_use(Namer *namer, Use use, const char *name, TensorId *tensor) {
     Stretch bytes = {use.begin, use.end};
-    Part part = {bytes, bytes, namer->parts.count, use.actor, name, tensor, NO_ID};
+    Part part = {bytes, bytes, use.actor, name, tensor, NO_ID};
     VEC_PUSH(namer->region, &namer->uses, use);
     VEC_PUSH(namer->region, &namer->parts, part);
 }
@@ -112,20 +118,11 @@ static void list_uses(Namer *namer, uint32_t id) {
     }
 }
 
-static uint32_t leader_of(Part *parts, uint32_t part) {
-    while (parts[part].leader != part) {
-        part = parts[part].leader = parts[parts[part].leader].leader;
+static void tie(Namer *namer, uint32_t one, uint32_t other) {
+    const Tie *last = namer->ties.count ? &namer->ties.items[namer->ties.count - 1] : NULL;
+    if (!last || last->one != one || last->other != other) {
+        VEC_PUSH(namer->region, &namer->ties, (Tie){one, other});
     }
-    return part;
-}
-
-static void unite(Part *parts, uint32_t one, uint32_t other) {
-    one = leader_of(parts, one);
-    other = leader_of(parts, other);
-    Part *first = &parts[min_u32(one, other)], *second = &parts[max_u32(one, other)];
-    second->leader = first->leader;
-    first->hull = (Stretch){min_u64(first->hull.begin, second->hull.begin),
-                            max_u64(first->hull.end, second->hull.end)};
 }
 
 static void add_gap(Namer *namer, uint32_t use, uint32_t first) {
@@ -134,7 +131,7 @@ static void add_gap(Namer *namer, uint32_t use, uint32_t first) {
         namer->owners[end] = namer->parts.count;
     }
     Stretch bytes = {namer->segments.cuts[first], namer->segments.cuts[end]};
-    Part gap = {bytes, bytes, namer->parts.count, namer->uses.items[use].actor, "gap", NULL, NO_ID};
+    Part gap = {bytes, bytes, namer->uses.items[use].actor, "gap", NULL, NO_ID};
     VEC_PUSH(namer->region, &namer->parts, gap);
 }
 
@@ -172,7 +169,7 @@ static void follow_read(Namer *namer, uint32_t use, Diag *diag) {
             if (namer->owners[segment] == NO_ID) {
                 add_gap(namer, use, segment);
             }
-            unite(namer->parts.items, use, namer->owners[segment]);
+            tie(namer, use, namer->owners[segment]);
         }
     } else if (argument->access == ACCESS_UPDATE) {
         argument->access = ACCESS_WRITE; /* there is nothing to keep */
@@ -207,7 +204,7 @@ static void follow_call(Namer *namer, uint32_t first, uint32_t end, Diag *diag) 
         }
         for (uint32_t other = first; other < use && uses[use].buffer != NO_ID; other++) {
             if (must_stay_together(namer, &uses[use], &uses[other])) {
-                unite(namer->parts.items, use, other);
+                tie(namer, use, other);
             }
         }
     }
@@ -233,10 +230,24 @@ static TensorId add_root(Namer *namer, const Part *leader) {
     return add_tensor(namer, (Tensor){name, ROLE_TEMP, NO_ID, leader->hull});
 }
 
-static void name_parts(Namer *namer) {
+/* Also widens the leaders' hulls. */
+static Sets find_sets(Namer *namer) {
+    Part *parts = namer->parts.items;
+    Sets sets = sets_new(namer->region, namer->parts.count);
+    for (uint32_t i = 0; i < namer->ties.count; i++) {
+        sets_unite(sets, namer->ties.items[i].one, namer->ties.items[i].other);
+    }
     for (uint32_t id = 0; id < namer->parts.count; id++) {
-        Part *part = &namer->parts.items[id],
-             *leader = &namer->parts.items[leader_of(namer->parts.items, id)];
+        Stretch bytes = parts[id].bytes, *hull = &parts[sets_leader(sets, id)].hull;
+        *hull = (Stretch){min_u64(hull->begin, bytes.begin), max_u64(hull->end, bytes.end)};
+    }
+    return sets;
+}
+
+static void name_parts(Namer *namer) {
+    Sets sets = find_sets(namer);
+    for (uint32_t id = 0; id < namer->parts.count; id++) {
+        Part *part = &namer->parts.items[id], *leader = &namer->parts.items[sets_leader(sets, id)];
         if (!part->name) {
             continue;
         }

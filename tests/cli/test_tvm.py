@@ -240,6 +240,7 @@ def test_helpers_and_macros_are_followed():
         ("*(a[0] ? a : t) = 0;", "pointer whose target cannot be told"),
         ("*(int32_t*)((uintptr_t)t + 4) = 0;", "pointer whose target cannot be told"),
         ("again: t[0] = 1; if (a[0]) goto again;", "jumps backwards"),
+        ("int32_t n = 8; ((int32_t(*)[n])t)[7][0] = 1;", "does not follow"),
         ('__asm__("" : : "r"(t));', "uses C that the importer does not follow"),
         ("t[0] = global_workspace_1_var[512];", "reads workspace that it is not given"),
         (
