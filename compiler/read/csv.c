@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "read/csv/splitter.h"
 
-enum { TITLE_ROW_LIMIT = 20 };
+enum { TITLE_ROW_LIMIT = 20, CELL_LIMIT = 1 << 26 };
 
 /* A row of the file that may be its header. */
 typedef struct {
@@ -165,12 +165,27 @@ static bool is_fence(const Cells *given) {
     return given->count == 1 && is_same_text(given->items[0].text, "```");
 }
 
-bool read_csv(Region *region, const Source *source, const CsvColumn *columns, uint32_t column_count,
-              CsvRowReader *read_row, void *context, Diag *diag) {
-    uint32_t earlier_errors = diag->error_count;
+static bool check_source(const Source *source, Diag *diag) {
     if (strlen(source->text) < source->size) {
         diag_error(diag, (Position){source, NO_ID},
                    "the file holds NUL bytes, as UTF-16 and workbooks do; save it as UTF-8 CSV");
+        return false;
+    }
+    size_t cells = 0;
+    for (const char *at = source->text; source->size > CELL_LIMIT && *at; at++) {
+        cells += *at == ',' || *at == ';' || *at == '\t' || *at == '\n';
+    }
+    if (cells > CELL_LIMIT) {
+        diag_error(diag, (Position){source, NO_ID}, "the file has more cells than the limit of %d",
+                   CELL_LIMIT);
+    }
+    return cells <= CELL_LIMIT;
+}
+
+bool read_csv(Region *region, const Source *source, const CsvColumn *columns, uint32_t column_count,
+              CsvRowReader *read_row, void *context, Diag *diag) {
+    uint32_t earlier_errors = diag->error_count;
+    if (!check_source(source, diag)) {
         return false;
     }
     CsvRow row = {columns, column_count, NEW_ARRAY(region, CsvCell, column_count),

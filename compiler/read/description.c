@@ -38,12 +38,7 @@ static const char *read_graph_name(Region *region, const Node *root, Diag *diag)
 static bool is_header_name(const char *text) {
     size_t length = strlen(text);
     size_t margin = length > 2 && text[0] == '<' && text[length - 1] == '>';
-    for (size_t i = margin; i < length - margin; i++) {
-        if ((unsigned char)text[i] < ' ' || strchr("\"\\<>\x7f", text[i])) {
-            return false;
-        }
-    }
-    return !strstr(text, "??");
+    return can_include(text) && strcspn(text + margin, "<>\x7f") == length - 2 * margin;
 }
 
 static void read_includes(Graph *graph, const Node *list, Diag *diag) {

@@ -31,6 +31,19 @@ static bool is_json(const char *path, char opening) {
     return strcasecmp(extension, ".json") == 0 || opening == '{' || opening == '[';
 }
 
+/* Refuses an oversized file before it takes memory. A value follows each comma and each bracket
+ * that is not closed at once. In YAML's blocks, one follows each dash or colon that ends a word. */
+static bool has_too_many_values(const Source *source) {
+    const char *text = source->text;
+    size_t in_brackets = 0, in_blocks = 0;
+    for (size_t i = 0; source->size / 2 >= TREE_VALUE_LIMIT && i < source->size; i++) {
+        in_brackets += (text[i] == ',') | ((text[i] == '[') & (text[i + 1] != ']')) |
+                       ((text[i] == '{') & (text[i + 1] != '}'));
+        in_blocks += ((text[i] == '-') | (text[i] == ':')) & ((unsigned char)text[i + 1] <= ' ');
+    }
+    return in_brackets >= TREE_VALUE_LIMIT || in_blocks >= TREE_VALUE_LIMIT;
+}
+
 /* Text pasted from a web page has these, and they look just like spaces. */
 static void note_no_break_space(const Source *source, Diag *diag) {
     const char *found = strstr(source->text, "\xc2\xa0");
@@ -53,6 +66,10 @@ const Node *tree_read(Region *region, const Source *source, Diag *diag) {
         diag_error(diag, (Position){source, input.start}, "%s",
                    opening ? "the file starts with a Markdown fence; remove the ``` lines"
                            : "the file is empty");
+        return NULL;
+    }
+    if (has_too_many_values(source)) {
+        report_too_many_values(&input);
         return NULL;
     }
     Node *root = NEW(region, Node);

@@ -110,7 +110,18 @@ def test_an_oversized_file_is_not_read():
 
 
 @without_sanitizers
-def test_nested_brackets_count_as_values():
-    Path("graph.json").write_text("[" + ("[" * 32 + "0" + "]" * 32 + ",") * 2**21 + "0]")
-    assert "more values than the limit" in refusal_within(256, "graph.json")
-    os.unlink("graph.json")
+@pytest.mark.parametrize(
+    "path, piece, message",
+    [
+        ("graph.json", "[" * 32 + "0" + "]" * 32 + ",", "more values than the limit"),
+        ("graph.yaml", "- " * 32 + "0\n", "more values than the limit"),
+        ("k_Nodes.csv", "," * 32 + "\n", "more cells than the limit"),
+    ],
+    ids=["json", "yaml", "csv"],
+)
+def test_too_many_values_are_refused_before_they_are_stored(path, piece, message):
+    Path("k_Edges.csv").write_text("StartNodeId,EndNodeId\n")
+    Path(path).write_text(piece * 2**21)
+    messages = refusal_within(256, path)
+    os.unlink(path)
+    assert message in messages

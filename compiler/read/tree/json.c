@@ -160,23 +160,7 @@ static bool read_value(Cursor *cursor, uint32_t depth, Node *node) {
     return value && copy_value(cursor, value, depth, node) && cursor->at == end;
 }
 
-/* A value follows each comma and each bracket that is not closed at once. Counting those refuses
- * an oversized file before it takes memory. */
-static bool has_too_many_values(const Source *source) {
-    const char *text = source->text;
-    size_t count = 0;
-    for (size_t i = 0; source->size / 2 >= TREE_VALUE_LIMIT && i < source->size; i++) {
-        count += text[i] == ',' || (text[i] == '[' && text[i + 1] != ']') ||
-                 (text[i] == '{' && text[i + 1] != '}');
-    }
-    return count >= TREE_VALUE_LIMIT;
-}
-
 bool tree_read_json(const TreeInput *input, Node *root) {
-    if (has_too_many_values(input->source)) {
-        report_too_many_values(input);
-        return false;
-    }
     Cursor cursor = {input, input->source->text + input->start};
     cJSON_InitHooks(&(cJSON_Hooks){allocate_for_entry, leave_to_region});
     bool is_read = read_value(&cursor, 0, root) && take(&cursor, '\0');
