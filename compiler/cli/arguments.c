@@ -149,6 +149,15 @@ bool flag_number(GivenFlag flag, uint64_t least, uint64_t most, uint64_t *number
     return false;
 }
 
+const char *flag_take_name(Region *region, GivenFlag *flag) {
+    const char *name = flag->value, *equals = strrchr(name, '=');
+    if (!equals) {
+        return NULL;
+    }
+    flag->value = equals + 1;
+    return region_string(region, name, (size_t)(equals - name));
+}
+
 bool argument_number(const Arguments *arguments, const char *name, uint64_t least, uint64_t most,
                      uint64_t *number) {
     const char *text = argument_text(arguments, name);

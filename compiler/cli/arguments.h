@@ -44,6 +44,9 @@ bool argument_choice(const Arguments *arguments, const char *name, const char *c
 /* The same for one flag among several of its name. */
 bool flag_number(GivenFlag flag, uint64_t least, uint64_t most, uint64_t *number);
 
+/* Takes `NAME=` off the front of the flag's value and returns NAME, or NULL when there is none. */
+const char *flag_take_name(Region *region, GivenFlag *flag);
+
 /* Prints the message and a pointer to --help, and returns STATUS_USAGE. */
 ExitStatus usage_error(const char *format, ...) PRINTF_LIKE(1);
 

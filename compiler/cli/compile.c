@@ -59,15 +59,26 @@ static bool emit_outputs(Job *job) {
     return !folder || emit_npu_plan(&job->outputs, job->plan, folder, contest_names, &job->diag);
 }
 
-static ExitStatus compile(Job *job) {
+/* Why the flags cannot go together, or NULL. */
+static const char *find_misuse(const Job *job) {
     const Arguments *given = &job->arguments;
     if (!asks_for_output(given)) {
-        return usage_error(
-            "no output was asked for; give -o sched.c, --report plan.json or another");
+        return "no output was asked for; give -o sched.c, --report plan.json or another";
     }
     if (job->options.order_only && argument_text(given, "output")) {
-        return usage_error(
-            "--objective peak with --npu-plan gives an order alone, so -o cannot be used");
+        return "--objective peak with --npu-plan gives an order alone, so -o cannot be used";
+    }
+    if (argument_text(given, "contest-names") && !argument_text(given, "npu-plan")) {
+        return "--contest-names needs --npu-plan, whose files it names";
+    }
+    return NULL;
+}
+
+static ExitStatus compile(Job *job) {
+    const Arguments *given = &job->arguments;
+    const char *misuse = find_misuse(job);
+    if (misuse) {
+        return usage_error("%s", misuse);
     }
     if (!job_read_graph(job, given->operands.items[0]) || !job_plan(job) || !emit_outputs(job)) {
         return STATUS_FAILED;

@@ -1,5 +1,4 @@
 /* `schedc diff`: compares two reports, and fails when a cost has grown too much. */
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,12 +45,9 @@ static bool parse_thresholds(Job *job, ThresholdVec *thresholds) {
         if (strcmp(flag.name, "fail-above") != 0) {
             continue;
         }
-        const char *equals = strrchr(flag.value, '=');
-        Threshold threshold = {.text = equals ? equals + 1 : flag.value};
-        threshold.figure =
-            equals ? region_string(job->region, flag.value, (size_t)(equals - flag.value)) : NULL;
+        Threshold threshold = {.figure = flag_take_name(job->region, &flag)};
+        threshold.text = flag.value;
         threshold.is_relative = strchr(threshold.text, '%') != NULL;
-        flag.value = threshold.text;
         if (threshold.is_relative ? !parse_percentage(threshold.text, &threshold.allowance)
                                   : !flag_number(flag, 0, TOTAL_LIMIT, &threshold.allowance)) {
             return false;

@@ -51,6 +51,7 @@ static bool explain_ops(Job *job, const Explanation *explanation) {
     for (StepId id = 0; id < plan->steps.count; id++) {
         if (plan->steps.items[id].kind != STEP_JOIN) {
             names_add(job->region, &names, op_label(plan, explanation->labels, id), id);
+            names_add(job->region, &names, explanation->labels[id], id);
         }
     }
     StepId steps[2] = {NO_ID, NO_ID};
@@ -75,17 +76,17 @@ static bool explain_ops(Job *job, const Explanation *explanation) {
 
 /* An empty `wanted` asks for every pool. */
 static bool explain_pools(Job *job, const Explanation *explanation, const char *wanted) {
-    NameTable names = {0};
-    for (PoolId pool = 0; pool < job->graph->pools.count; pool++) {
-        const char *name = job->graph->pools.items[pool].name;
-        names_add(job->region, &names, name, pool);
-        if (*wanted ? strcmp(wanted, name) == 0 : explanation->plan->pools[pool].size > 0) {
+    if (*wanted) {
+        PoolId pool = job_find_pool(job, wanted);
+        if (pool != NO_ID) {
             explain_peak(explanation, pool);
         }
+        return pool != NO_ID;
     }
-    if (*wanted && names_find(&names, wanted) == NO_ID) {
-        report_unknown_name(&job->diag, NO_POSITION, &names, "pool", wanted);
-        return false;
+    for (PoolId pool = 0; pool < job->graph->pools.count; pool++) {
+        if (explanation->plan->pools[pool].size > 0) {
+            explain_peak(explanation, pool);
+        }
     }
     return true;
 }

@@ -4,10 +4,36 @@
 #include "expand/complete.h"
 #include "plan/finish.h"
 #include "plan/lanes.h"
+#include "read/fields.h"
 #include "read/profile.h"
 #include "read/report.h"
 #include "verify/lanes.h"
 #include "verify/verify.h"
+
+PoolId job_find_pool(Job *job, const char *name) {
+    NameTable pools = {0};
+    for (PoolId pool = 0; pool < job->graph->pools.count; pool++) {
+        names_add(job->region, &pools, job->graph->pools.items[pool].name, pool);
+    }
+    PoolId pool = names_find(&pools, name);
+    if (pool == NO_ID) {
+        report_unknown_name(&job->diag, NO_POSITION, &pools, "pool", name);
+    }
+    return pool;
+}
+
+static bool apply_capacities(Job *job) {
+    for (uint32_t i = 0; i < job->capacities.count; i++) {
+        Capacity capacity = job->capacities.items[i];
+        PoolId pool = capacity.pool ? job_find_pool(job, capacity.pool) : 0;
+        if (pool == NO_ID) {
+            diag_note(&job->diag, NO_POSITION, "it is named by --capacity");
+            return false;
+        }
+        job->graph->pools.items[pool].capacity = capacity.bytes;
+    }
+    return true;
+}
 
 static bool apply_profile(Job *job) {
     const char *path = argument_text(&job->arguments, "profile");
@@ -22,7 +48,10 @@ static bool apply_profile(Job *job) {
 
 bool job_read_graph(Job *job, const char *path) {
     job->graph = load_graph(job->region, path, job->options.workers, &job->diag);
-    return job->graph && job_apply_options(job) && apply_profile(job);
+    if (job->graph && job->options.workers == 0) {
+        job->options.workers = job->graph->workers;
+    }
+    return job->graph && apply_capacities(job) && apply_profile(job);
 }
 
 Plan *plan_and_verify(const Request *request) {
@@ -49,6 +78,11 @@ bool job_plan(Job *job) {
         request.previous = read_previous(job->region, previous, &job->diag);
         if (!request.previous) {
             return false;
+        }
+        /* Only the new report may take its place. */
+        const char *report = argument_text(&job->arguments, "report");
+        if (!report || !paths_name_one_file(previous, report)) {
+            source_protect(job->region, &job->diag, previous);
         }
     }
     job->plan = plan_and_verify(&request);

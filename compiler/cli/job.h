@@ -7,26 +7,33 @@
 #include "plan/search.h"
 
 typedef struct {
+    const char *pool; /* NULL: the first */
+    Bytes bytes;
+} Capacity;
+
+typedef struct {
     Region *region;
     Diag diag;
     Outputs outputs;
     Arguments arguments;
-    Graph *graph;    /* set by job_read_graph */
-    Options options; /* whole only after that, because the graph has a say in `workers` */
-    Plan *plan;      /* freed with the job */
+    VEC(Capacity) capacities; /* from --capacity */
+    Graph *graph;             /* set by job_read_graph */
+    Options options;          /* whole only after that, because the graph has a say in `workers` */
+    Plan *plan;               /* freed with the job */
 } Job;
 
 /* The flags that shape a plan. */
 extern const Flag PLAN_FLAGS[];
 
-/* Sets `options` from those flags, leaving `workers` 0 if not given. False after a usage error. */
+/* Sets `options` and `capacities` from those flags, leaving `workers` 0 if not given. False after
+ * a usage error. */
 bool job_read_options(Job *job);
-
-/* Settles `workers` and applies --capacity. job_read_graph calls it. */
-bool job_apply_options(Job *job);
 
 /* Reads, expands and completes the graph at `path`, then applies --capacity and --profile. */
 bool job_read_graph(Job *job, const char *path);
+
+/* The graph's pool of that name, or NO_ID after an error. */
+PoolId job_find_pool(Job *job, const char *name);
 
 /* Plans the graph with `job->options`, and verifies the plan. */
 bool job_plan(Job *job);

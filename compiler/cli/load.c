@@ -1,8 +1,8 @@
 #include "cli/load.h"
 
-#include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "expand/complete.h"
 #include "expand/nest/nest.h"
 #include "expand/timeline.h"
@@ -38,8 +38,7 @@ static Graph *read_graph(Region *region, const Node *root, uint32_t workers, Dia
 }
 
 static Graph *read_file(Region *region, const char *path, uint32_t workers, Diag *diag) {
-    const char *extension = strrchr(path, '.');
-    if (extension && strcasecmp(extension, ".csv") == 0) {
+    if (strcasecmp(path_extension(path), ".csv") == 0) {
         return read_npu_csv(region, path, diag);
     }
     const Source *source = source_load(region, diag, path);

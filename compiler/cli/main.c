@@ -1,6 +1,8 @@
 /* Picks the command, runs it, and writes what it made. */
 #include <string.h>
+#include <unistd.h>
 
+#include "base/names.h"
 #include "base/progress.h"
 #include "cli/command.h"
 
@@ -61,6 +63,18 @@ static bool parse_command_line(Job *job, const Command *command, int word_count,
                            &job->arguments);
 }
 
+/* The command that a word may be a slip for, if it names no file; or NULL. */
+static const char *misspelt_command(const char *word) {
+    const char *names[COUNT_OF(COMMANDS)] = {"--help"};
+    for (size_t i = 1; i < COUNT_OF(COMMANDS); i++) {
+        names[i] = COMMANDS[i]->name;
+    }
+    if (access(word, F_OK) == 0 || strchr(word, '.')) {
+        return NULL;
+    }
+    return strcmp(word, "help") == 0 ? names[0] : nearest_word(names, COUNT_OF(names), word);
+}
+
 static ExitStatus run_command(Job *job, const Command *command) {
     uint32_t operand_count = job->arguments.operands.count;
     if (argument_text(&job->arguments, "help")) {
@@ -73,6 +87,12 @@ static ExitStatus run_command(Job *job, const Command *command) {
     }
     if (operand_count < command->least_operands) {
         return usage_error("expected %s", command->operands);
+    }
+    const char *meant =
+        command == COMMANDS[0] ? misspelt_command(job->arguments.operands.items[0]) : NULL;
+    if (meant) {
+        return usage_error("'%s' is no file; did you mean 'schedc %s'?",
+                           job->arguments.operands.items[0], meant);
     }
     if (operand_count > command->most_operands) {
         return usage_error(

@@ -1,7 +1,6 @@
 /* The flags that shape a plan. */
 #include <string.h>
 
-#include "base/names.h"
 #include "cli/job.h"
 
 const Flag PLAN_FLAGS[] = {
@@ -18,23 +17,17 @@ const Flag PLAN_FLAGS[] = {
     {0},
 };
 
-/* `pool` is NULL when the flag names none. */
-static bool parse_capacity(Region *region, GivenFlag flag, const char **pool, Bytes *capacity) {
-    const char *equals = strrchr(flag.value, '=');
-    *pool = equals ? region_string(region, flag.value, (size_t)(equals - flag.value)) : NULL;
-    flag.value = equals ? equals + 1 : flag.value;
-    return flag_number(flag, 0, TOTAL_LIMIT, capacity);
-}
-
-static bool check_capacities(Job *job) {
+static bool read_capacities(Job *job) {
     for (uint32_t i = 0; i < job->arguments.flags.count; i++) {
         GivenFlag flag = job->arguments.flags.items[i];
-        const char *pool;
-        Bytes capacity;
-        if (strcmp(flag.name, "capacity") == 0 &&
-            !parse_capacity(job->region, flag, &pool, &capacity)) {
+        if (strcmp(flag.name, "capacity") != 0) {
+            continue;
+        }
+        Capacity capacity = {.pool = flag_take_name(job->region, &flag)};
+        if (!flag_number(flag, 0, TOTAL_LIMIT, &capacity.bytes)) {
             return false;
         }
+        VEC_PUSH(job->region, &job->capacities, capacity);
     }
     return true;
 }
@@ -62,39 +55,5 @@ bool job_read_options(Job *job) {
     if (job->options.keep_order) {
         job->options.workers = 1;
     }
-    return ok && check_capacities(job);
-}
-
-static PoolId find_pool(Job *job, const char *name) {
-    NameTable pools = {0};
-    for (PoolId pool = 0; pool < job->graph->pools.count; pool++) {
-        names_add(job->region, &pools, job->graph->pools.items[pool].name, pool);
-    }
-    PoolId pool = names_find(&pools, name);
-    if (pool == NO_ID) {
-        const char *near = names_nearest(&pools, name);
-        diag_error(&job->diag, NO_POSITION, "--capacity: the graph has no pool '%s'%s", name,
-                   near ? region_printf(job->region, "; did you mean '%s'?", near) : "");
-    }
-    return pool;
-}
-
-bool job_apply_options(Job *job) {
-    if (job->options.workers == 0) {
-        job->options.workers = job->graph->workers;
-    }
-    for (uint32_t i = 0; i < job->arguments.flags.count; i++) {
-        GivenFlag flag = job->arguments.flags.items[i];
-        const char *name;
-        Bytes capacity;
-        if (strcmp(flag.name, "capacity") == 0 &&
-            parse_capacity(job->region, flag, &name, &capacity)) {
-            PoolId pool = name ? find_pool(job, name) : 0;
-            if (pool == NO_ID) {
-                return false;
-            }
-            job->graph->pools.items[pool].capacity = capacity;
-        }
-    }
-    return true;
+    return ok && read_capacities(job);
 }

@@ -1,4 +1,4 @@
-/* schedc pack: gives offsets to the buffers of a MiniMalloc CSV file. */
+/* `schedc pack`: gives offsets to the buffers of a MiniMalloc CSV file. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,13 +17,13 @@
 enum { FITTING_PATIENCE = 10 };
 
 static const Flag FLAGS[] = {
-    {"output", 'o', "FILE", "write the placed buffers here; default: standard output"},
-    {"capacity", 0, "BYTES", "stop at the first packing that fits; default: seek the lowest"},
-    {"minimize_capacity", 0, "[BOOL]", "seek the lowest packing within --capacity"},
-    {"effort", 0, "fast|default|max", "how long to search"},
-    {"timeout", 0, "DURATION", "instead of --effort: as many steps as take about 500ms, 2m, inf"},
-    {"validate", 0, "[BOOL]", "print the height and its bound; every packing is checked anyway"},
-    {"input", 0, "FILE", "another way to name BUFFERS.csv"},
+    {"output", 'o', "FILE", "Write the placed buffers here; default: standard output"},
+    {"capacity", 0, "BYTES", "Stop at the first packing that fits; default: seek the lowest"},
+    {"minimize_capacity", 0, "[BOOL]", "Seek the lowest packing within --capacity"},
+    {"effort", 0, "fast|default|max", "How long to search"},
+    {"timeout", 0, "DURATION", "Instead of --effort: as many steps as take about 500ms, 2m, inf"},
+    {"validate", 0, "[BOOL]", "Print the height and its bound; every packing is checked anyway"},
+    {"input", 0, "FILE", "Another way to name BUFFERS.csv"},
     {0},
 };
 
@@ -212,7 +212,7 @@ static ExitStatus run_pack(Job *job) {
 const Command PACK_COMMAND = {
     .name = "pack",
     .operands = "BUFFERS.csv",
-    .summary = "give offsets to buffers with known lifetimes, in MiniMalloc's CSV format",
+    .summary = "Gives offsets to buffers with known lifetimes, in MiniMalloc's CSV format.",
     .most_operands = 1,
     .flags = FLAGS,
     .run = run_pack,

@@ -56,6 +56,10 @@ static void print_side(FILE *stream, char sign, const Text *text, const Text *ot
 }
 
 static void check_file(Region *region, const Output *file, Diag *diag) {
+    if (strcmp(file->path, "-") == 0) {
+        diag_error(diag, NO_POSITION, "--check compares files, and cannot check standard output");
+        return;
+    }
     if (access(file->path, F_OK) != 0) {
         diag_error(diag, NO_POSITION, "'%s' is missing; run without --check to write it",
                    file->path);

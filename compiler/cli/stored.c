@@ -21,8 +21,7 @@ static bool summary_is_true(const Plan *plan, const Node *stored, Region *scratc
     const Output *summary = memory.files.items[0];
     const Node *expected =
         tree_read(scratch, &(Source){summary->path, summary->text, summary->size}, diag);
-    bool is_true = expected && report_agrees(stored, expected, diag);
-    return is_true;
+    return expected && report_agrees(stored, expected, diag);
 }
 
 static bool plan_is_right(Job *job, Plan *plan) {

@@ -1,7 +1,6 @@
 /* `schedc tradeoff`: a pool's size against the makespan. Each row is a verified plan, made just as
- * the compile command makes it when given that row's capacity. */
+ * the compile command makes it when given that row's flag. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/arith.h"
 #include "base/sort.h"
@@ -10,11 +9,13 @@
 
 enum { DEFAULT_POINTS = 10, MOST_POINTS = 1000, SETTLING_ROUNDS = 3 };
 
-/* Past this many ops each plan takes a while, so there are fewer, and none is made twice. */
-enum { MANY_OPS = 10000, POINTS_FOR_MANY_OPS = 4 };
+/* Past this many ops each plan takes a while. So there are fewer, at least 1/FINEST_STEP of the
+ * size apart, and none is made twice. */
+enum { MANY_OPS = 10000, POINTS_FOR_MANY_OPS = 4, FINEST_STEP = 50 };
 
 typedef struct {
-    Bytes capacity; /* that gives this plan */
+    Objective objective; /* these two give this plan */
+    Bytes capacity;
     Bytes size;
     Cycles makespan;
     Bytes traffic;
@@ -22,61 +23,99 @@ typedef struct {
 
 typedef struct {
     Job *job;
-    Pool *pool;
+    PoolId pool;
+    bool is_large;
     VEC(Point) points;
 } Curve;
 
-static bool plan_point(Curve *curve, Bytes capacity, Objective objective, Diag *diag,
-                       Point *point) {
-    Job *job = curve->job;
+static Pool *pool_of(const Curve *curve) {
+    return &curve->job->graph->pools.items[curve->pool];
+}
+
+static Plan *plan_for(const Job *job, Objective objective, Diag *diag) {
     Options options = job->options;
     options.objective = objective;
-    curve->pool->capacity = capacity;
-    Plan *plan = plan_and_verify(&(Request){job->graph, options, NULL, diag});
-    if (!plan) {
-        return false;
-    }
-    *point = (Point){capacity, plan->pools[curve->pool - job->graph->pools.items].size,
-                     plan->makespan, plan->traffic};
+    return plan_and_verify(&(Request){job->graph, options, NULL, diag});
+}
+
+/* Frees the plan, which was made with the pool's present capacity. */
+static Point point_of(const Curve *curve, Plan *plan) {
+    Point point = {plan->options.objective, pool_of(curve)->capacity, plan->pools[curve->pool].size,
+                   plan->makespan, plan->traffic};
     plan_free(plan);
-    return true;
+    return point;
 }
 
 /* A capacity steers the search, so a plan is made again with its own size as the capacity. Returns
  * the size, or UNLIMITED if nothing fits. */
 static Bytes add_point(Curve *curve, Bytes capacity) {
-    uint32_t rounds = curve->job->graph->ops.count > MANY_OPS ? 1 : SETTLING_ROUNDS;
-    Point point = {.size = UNLIMITED};
-    for (uint32_t round = 0; round < rounds && point.size != point.capacity; round++) {
-        if (!plan_point(curve, round == 0 ? capacity : point.size, curve->job->options.objective,
-                        &(Diag){0}, &point)) {
+    Job *job = curve->job;
+    Bytes size = UNLIMITED;
+    for (uint32_t round = 0; round < SETTLING_ROUNDS; round++, capacity = size) {
+        pool_of(curve)->capacity = capacity;
+        Plan *plan = plan_for(job, job->options.objective, &(Diag){0});
+        if (!plan) {
             break;
         }
-        VEC_PUSH(curve->job->region, &curve->points, point);
+        Point point = point_of(curve, plan);
+        VEC_PUSH(job->region, &curve->points, point);
+        size = point.size;
+        if (size == capacity || curve->is_large || point.traffic) {
+            break;
+        }
     }
-    return point.size;
+    return size;
+}
+
+/* Adds the plan that the command line gives. Unless one is named, the pool is its first in use. */
+static bool add_fastest(Curve *curve) {
+    Job *job = curve->job;
+    Plan *plan = plan_for(job, job->options.objective, &job->diag);
+    if (!plan) {
+        return false;
+    }
+    for (PoolId pool = 0; curve->pool == NO_ID && pool < job->graph->pools.count; pool++) {
+        curve->pool = plan->pools[pool].size ? pool : NO_ID;
+    }
+    curve->pool = curve->pool == NO_ID ? 0 : curve->pool;
+    Point point = point_of(curve, plan);
+    VEC_PUSH(job->region, &curve->points, point);
+    return true;
+}
+
+/* The least size worth trying. With spills, that is only known once a size fails. */
+static Bytes find_floor(Curve *curve) {
+    Job *job = curve->job;
+    if (pool_of(curve)->spill.to != NO_ID) {
+        return 1;
+    }
+    Plan *plan = plan_for(job, OBJECTIVE_PEAK, &(Diag){0});
+    Point smallest = plan ? point_of(curve, plan) : curve->points.items[0];
+    if (curve->is_large) {
+        VEC_PUSH(job->region, &curve->points, smallest);
+    }
+    return smallest.size;
 }
 
 /* Goes down from the fastest plan in even steps, each from the size that the last one reached. */
-static bool trace_curve(Curve *curve, uint64_t point_count) {
-    Job *job = curve->job;
-    Point fastest;
-    Point smallest;
-    if (!plan_point(curve, curve->pool->capacity, job->options.objective, &job->diag, &fastest) ||
-        !plan_point(curve, fastest.capacity, OBJECTIVE_PEAK, &job->diag, &smallest)) {
-        return false;
+static void descend(Curve *curve, uint64_t point_count) {
+    Bytes floor = find_floor(curve), size = curve->points.items[0].size;
+    Bytes finest = curve->is_large ? size / FINEST_STEP : 0;
+    if (!curve->is_large) {
+        size = min_u64(size, add_point(curve, size));
     }
-    VEC_PUSH(job->region, &curve->points, fastest);
-    bool is_large = job->graph->ops.count > MANY_OPS;
-    Bytes size = is_large ? fastest.size : min_u64(fastest.size, add_point(curve, fastest.size));
-    if (point_count == 0) {
-        point_count = is_large ? POINTS_FOR_MANY_OPS : DEFAULT_POINTS;
+    for (uint64_t left = point_count - 1; left > 0 && size > floor + finest; left--) {
+        Bytes capacity = size - max_u64(divide_up(size - floor, left), finest);
+        if (curve->is_large && capacity == floor) {
+            break;
+        }
+        Bytes reached = add_point(curve, capacity);
+        if (reached == UNLIMITED && pool_of(curve)->spill.to != NO_ID) {
+            floor = capacity + 1;
+        } else {
+            size = min_u64(capacity, reached);
+        }
     }
-    for (uint64_t left = point_count - 1; left > 0 && size > smallest.size; left--) {
-        Bytes capacity = size - divide_up(size - smallest.size, left);
-        size = min_u64(capacity, add_point(curve, capacity));
-    }
-    return true;
 }
 
 /* Of two equal plans, the one to show is the one whose capacity is its size. */
@@ -98,11 +137,13 @@ static bool is_hidden(const Curve *curve, uint32_t index) {
 static void print_point(FILE *stream, const Curve *curve, const Point *point, Cycles fastest) {
     fprintf(stream, "%14" PRIu64 " %14" PRIu64 " %8.3f  ", point->size, point->makespan,
             fastest ? (double)point->makespan / (double)fastest : 1.0);
-    if (point->capacity == UNLIMITED) {
+    if (point->objective == OBJECTIVE_PEAK) {
+        fputs("--objective peak", stream);
+    } else if (point->capacity == UNLIMITED) {
         fputs("(no capacity)", stream);
     } else {
         fputs("--capacity ", stream);
-        print_visible(stream, curve->pool->name);
+        print_visible(stream, pool_of(curve)->name);
         fprintf(stream, "=%" PRIu64, point->capacity);
     }
     if (point->traffic > 0) {
@@ -127,15 +168,6 @@ static void print_curve(FILE *stream, const Curve *curve) {
     }
 }
 
-static Pool *find_pool(const Graph *graph, const char *name) {
-    for (PoolId pool = 0; pool < graph->pools.count; pool++) {
-        if (!name || strcmp(graph->pools.items[pool].name, name) == 0) {
-            return &graph->pools.items[pool];
-        }
-    }
-    return NULL;
-}
-
 static ExitStatus run_tradeoff(Job *job) {
     uint64_t point_count = 0;
     if (!argument_number(&job->arguments, "points", 2, MOST_POINTS, &point_count)) {
@@ -144,26 +176,34 @@ static ExitStatus run_tradeoff(Job *job) {
     if (argument_text(&job->arguments, "previous")) {
         return usage_error("tradeoff plans afresh, and cannot be combined with --previous");
     }
-    if (!job_read_graph(job, job->arguments.operands.items[0])) {
-        return STATUS_FAILED;
-    }
-    const char *name = argument_text(&job->arguments, "pool");
-    Curve curve = {.job = job, .pool = find_pool(job->graph, name)};
-    if (!curve.pool) {
-        return usage_error("--pool: the graph has no pool named '%s'", name ? name : "arena");
-    }
     if (job->options.objective == OBJECTIVE_PEAK) {
         return usage_error("--objective peak gives one point only: the first row of the table");
     }
-    if (!trace_curve(&curve, point_count)) {
+    if (!job_read_graph(job, job->arguments.operands.items[0])) {
         return STATUS_FAILED;
     }
+    if (job->graph->timeline) {
+        diag_error(&job->diag, job->graph->position, "a timeline has no memory to trade for time");
+        return STATUS_FAILED;
+    }
+    const char *name = argument_text(&job->arguments, "pool");
+    Curve curve = {.job = job,
+                   .pool = name ? job_find_pool(job, name) : NO_ID,
+                   .is_large = job->graph->ops.count > MANY_OPS};
+    if (name && curve.pool == NO_ID) {
+        return STATUS_USAGE;
+    }
+    if (!add_fastest(&curve)) {
+        return STATUS_FAILED;
+    }
+    uint64_t usual_count = curve.is_large ? POINTS_FOR_MANY_OPS : DEFAULT_POINTS;
+    descend(&curve, point_count ? point_count : usual_count);
     print_curve(outputs_add(&job->outputs, "-"), &curve);
     return STATUS_DONE;
 }
 
 static const Flag FLAGS[] = {
-    {"pool", 0, "NAME", "The pool whose size varies (default: the first)"},
+    {"pool", 0, "NAME", "The pool whose size varies (default: the first in use)"},
     {"points", 0, "N", "Try this many sizes (default: 10, or 4 past 10,000 ops)"},
     {0},
 };

@@ -165,6 +165,10 @@ static void empty_if_present(Outputs *outputs, const char *path) {
 bool emit_npu_plan(Outputs *outputs, const Plan *plan, const char *folder, bool contest_names,
                    Diag *diag) {
     const Graph *graph = plan->graph;
+    if (graph->timeline) {
+        diag_error(diag, graph->position, "--npu-plan cannot describe a timeline's times");
+        return false;
+    }
     Region *scratch = region_new(), *paths = outputs->region;
     Writer writer = {.plan = plan,
                      .kernel = graph->npu ? graph->npu : number_description(scratch, graph),

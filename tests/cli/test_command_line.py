@@ -38,6 +38,9 @@ def test_success_is_silent():
         ("graph.json", "no output was asked for"),
         ("graph.json extra -o s.c", "unexpected argument 'extra'"),
         ("graph.json --reprot r", "did you mean '--report'?"),
+        ("verfy graph.json plan.json", "did you mean 'schedc verify'?"),
+        ("help", "did you mean 'schedc --help'?"),
+        ("graph.json -o s.c --contest-names", "needs --npu-plan"),
         ("graph.json -x", "unknown option '-x'"),
         ("graph.json -o", "--output needs a value"),
         ("graph.json -o s.c --replan=yes", "--replan takes no value"),
@@ -57,6 +60,22 @@ def test_capacity_names_a_pool():
     assert "did you mean 'arena'?" in result.stderr
     schedc("graph.json", "-o", "s.c", "--capacity", "arena=36")
     schedc("graph.json", "-o", "s.c", "--capacity", "16", status=1)
+
+
+def test_only_the_new_report_may_replace_the_previous_one():
+    schedc("graph.json", "--report", "plan.json")
+    schedc("graph.json", "--previous", "plan.json", "--report", "./plan.json", "--depfile", "d")
+    assert "plan.json" not in Path("d").read_text().split(":", 1)[1]
+    result = schedc("graph.json", "--previous", "plan.json", "--html", "plan.json", status=1)
+    assert "would overwrite the input" in result.stderr
+    schedc("graph.json", "--previous", "plan.json", "-o", "s.c", "--depfile", "d")
+    assert "plan.json" in Path("d").read_text()
+
+
+def test_outputs_that_cannot_apply_are_refused():
+    timeline = ROOT / "graphs/pulses/graph.yaml"
+    assert "timeline" in schedc(timeline, "--npu-plan", "plan", status=1).stderr
+    assert "standard output" in schedc("graph.json", "--dot", "-", "--check", status=1).stderr
 
 
 def test_standard_input_and_output():

@@ -166,3 +166,14 @@ def test_hostile_names_stay_text_in_markdown():
         assert not re.search(r"[<`*$\\\x1b]|卷", outside_code)
         for table in re.findall(r"(?:^\|.*\n)+", page, re.MULTILINE):
             assert len({len(re.findall(r"(?<!\\)\|", line)) for line in table.splitlines()}) == 1
+
+
+def test_explain_takes_a_part_by_the_name_that_it_prints():
+    graph = {"ops": [{"name": "first", "parts": 2}, {"name": "second", "after": ["first"]}]}
+    page = schedc("explain", write_graph(graph), "first[1]", "second").stdout
+    assert "'second' waits for 'first'" in page
+
+
+def test_advice_for_a_nest_names_no_generated_op():
+    page = schedc("explain", ROOT / "graphs/matmul/graph.yaml", "--advice").stdout
+    assert "changes tried" in page and "split" not in page and "halve" not in page

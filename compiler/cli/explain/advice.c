@@ -1,5 +1,4 @@
-/* Which change would help most. Each candidate is planned, so every figure is that of a real plan.
- */
+/* Which change would help most. Each is planned, so every figure is that of a real plan. */
 #include "base/arith.h"
 #include "cli/explain/explain.h"
 #include "cli/job.h"
@@ -226,9 +225,12 @@ void explain_advice(const Explanation *explanation, bool is_stored) {
     }
     try_options(&adviser);
     try_capacities(&adviser);
-    try_critical_ops(&adviser);
-    for (PoolId pool = 0; pool < min_u32(graph->pools.count, POOLS_TRIED) && !graph->npu; pool++) {
-        if (explanation->peaks[pool].bytes) {
+    /* A nest's ops are not the user's to change, nor are an NPU kernel's operands. */
+    if (!graph->nest) {
+        try_critical_ops(&adviser);
+    }
+    for (PoolId pool = 0; pool < min_u32(graph->pools.count, POOLS_TRIED); pool++) {
+        if (explanation->peaks[pool].bytes && !graph->nest && !graph->npu) {
             try_in_place(&adviser, explanation->peaks[pool].step);
         }
     }

@@ -52,7 +52,7 @@ void find_critical_path(Explanation *explanation);
 Reason reason_for_edge(const Explanation *explanation, StepId earlier, StepId later);
 Reason reason_for_start(const Explanation *explanation, StepId id);
 
-/* `one` and `other` are spills, or first parts of ops. */
+/* `one` and `other` are no joins. A part stands for its whole op. */
 void explain_step(const Explanation *explanation, StepId one);
 void explain_pair(const Explanation *explanation, StepId one, StepId other);
 

@@ -106,9 +106,10 @@ static void explain_independent(const Explanation *explanation, StepId earlier, 
                         "In levels mode a barrier still parts them: their depths are %u and %u.",
                         first->depth, second->depth);
     } else if (first->lane == second->lane) {
-        sheet_paragraph(explanation->sheet, "Both are planned on %s, %s first.",
-                        plan_lane_name(explanation->region, plan, first->lane),
-                        quote_op(explanation, earlier));
+        sheet_paragraph(
+            explanation->sheet, "Both are planned on %s, %s first.",
+            sheet_quote(explanation->sheet, plan_lane_name(explanation->region, plan, first->lane)),
+            quote_op(explanation, earlier));
     }
 }
 

@@ -176,7 +176,7 @@ static void list_ops(const Diff *diff, const Side *side, Table *table) {
         const char *name = step_name(side, id);
         StepId old = names_find(&diff->old.ops, name);
         StepId new = names_find(&diff->new.ops, name);
-        if (side == &diff->new ? new == id : old == id &&new == NO_ID) {
+        if (side == &diff->new ? new == id : new == NO_ID && old == id) {
             add_change(table, name, describe_op(diff->sheet, diff->old.plan, old),
                        describe_op(diff->sheet, diff->new.plan, new), "changed");
         }
@@ -188,7 +188,7 @@ static void list_buffers(const Diff *diff, const Side *side, Table *table) {
         const Buffer *buffer = &side->plan->graph->buffers.items[id];
         BufferId old = names_find(&diff->old.buffers, buffer->name);
         BufferId new = names_find(&diff->new.buffers, buffer->name);
-        if (side == &diff->new ? new == id : old == id &&new == NO_ID) {
+        if (side == &diff->new ? new == id : new == NO_ID && old == id) {
             bool resized =
                 old != NO_ID && diff->old.plan->graph->buffers.items[old].size != buffer->size;
             add_change(table, buffer->name, describe_buffer(diff->sheet, diff->old.plan, old),
@@ -246,7 +246,7 @@ static uint32_t count_retimed(const Diff *diff) {
     for (StepId id = 0; id < diff->new.plan->steps.count; id++) {
         const Step *new = &diff->new.plan->steps.items[id];
         StepId old_id = names_find(&diff->old.ops, step_name(&diff->new, id));
-        if (new->kind == STEP_CALL &&new->part == 0 && old_id != NO_ID) {
+        if ((new->kind == STEP_CALL) && (new->part == 0) && old_id != NO_ID) {
             const Step *old = &diff->old.plan->steps.items[old_id];
             count += old->start != new->start || old->epoch != new->epoch;
         }
