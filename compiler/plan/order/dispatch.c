@@ -43,7 +43,8 @@ typedef struct {
     IdVec awake;   /* queues that may have both a task and a lane */
     Heap running;  /* by end */
     Heap holding;  /* queues, by when a lane comes free */
-    Heap sleeping; /* tasks, by release */
+    Heap sleeping; /* tasks, by release or the end of a handover */
+    uint32_t passed_over; /* tasks sent to sleep since the last start */
     Reserve *reserve;
 } Dispatcher;
 
@@ -179,6 +180,7 @@ static void start_call(Dispatcher *dispatcher, TaskId task) {
         }
     }
     Cycles start = max_u64(dispatcher->now, arrival_on(net, &arrival, lane));
+    dispatcher->passed_over = 0;
     dispatcher->lane_free[lane] = start + work->hold;
     dispatcher->sent[task] = arrival_of_call(net, lane, start + work->cycles);
     dispatcher->queues[queue_of(net, task)].free_lanes--;
@@ -225,6 +227,28 @@ static void handle_events(Dispatcher *dispatcher) {
     }
 }
 
+/* Rather than keep a free worker waiting for a handover, lets the task sleep until one can start
+ * it. That is tried for only a few tasks between two starts, which keeps the work linear. */
+static bool sleeps_for_handover(Dispatcher *dispatcher, TaskId task) {
+    const Net *net = dispatcher->net;
+    if (net->handover == 0 || net->has_priorities || net->work[task].lane != ANY_WORKER ||
+        dispatcher->passed_over == REFUSAL_LIMIT) {
+        return false;
+    }
+    Arrival arrival = net_arrival(net, dispatcher->sent, task);
+    Cycles soonest = arrival.elsewhere;
+    if (arrival.home != NO_ID) {
+        soonest = min_u64(soonest, max_u64(arrival.at_home, dispatcher->lane_free[arrival.home]));
+    }
+    if (soonest <= dispatcher->now) {
+        return false;
+    }
+    dispatcher->passed_over++;
+    dispatcher->progress[task] = TASK_WAITING;
+    heap_push(dispatcher->scratch, &dispatcher->sleeping, soonest, task);
+    return true;
+}
+
 /* The queue's best task that memory allows, or NO_ID. */
 static TaskId take_best(Dispatcher *dispatcher, Queue *queue, uint32_t *refusals) {
     Keyed refused[REFUSAL_LIMIT];
@@ -232,7 +256,7 @@ static TaskId take_best(Dispatcher *dispatcher, Queue *queue, uint32_t *refusals
     TaskId taken = NO_ID;
     while (taken == NO_ID && queue->ready.count > 0 && *refusals + count < REFUSAL_LIMIT) {
         Keyed best = heap_pop(&queue->ready);
-        if (dispatcher->progress[best.id] == TASK_STARTED) {
+        if (dispatcher->progress[best.id] == TASK_STARTED || sleeps_for_handover(dispatcher, best.id)) {
             continue;
         }
         if (!dispatcher->reserve || reserve_admits(dispatcher->reserve, best.id)) {
