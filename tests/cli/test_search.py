@@ -1,5 +1,7 @@
 """Orders, workers and addresses, as the report shows them."""
 
+import random
+
 import pytest
 from support.planning import arena, dataflow, generated, tasks
 from support.random_graphs import random_graph
@@ -213,3 +215,28 @@ def test_new_lanes_keep_placements_apart():
     flags = ["--replan", "--capacity", 281, "--report", "plan.json"]
     result = schedc(write_graph(graph), *flags, status=None)
     assert result.returncode == 0 or "does not fit" in result.stderr
+
+
+@pytest.mark.parametrize("family, change, flags", [
+    ("wide", lambda graph: graph | {"handover_cycles": 300}, []),
+    ("tree", dict, ["--workers", 16]),
+    ("tree", dict, ["--mode", "levels"]),
+], ids=["handovers", "many workers", "levels"])
+def test_a_long_graph_is_fast_without_holding_a_share_of_all_its_bytes(family, change, flags):
+    graph = change(generated(family, 4000))
+    report = plan(graph, "--effort", "fast", *flags)
+    assert report["makespan"] < 1.1 * report["makespan_lower_bound"]
+    assert arena(report) < sum(buffer["size"] for buffer in graph["buffers"]) / 30
+
+
+def test_units_run_only_as_far_ahead_as_speed_needs():
+    choose = random.Random(2)
+    inputs = [{index - choose.randint(1, reach) for reach in (30, 300) if reach <= index}
+              for index in range(4000)]
+    graph = dataflow(inputs, [512] * 4000, [choose.randint(1, 100) for _ in inputs])
+    graph["units"] = [{"name": f"u{index}"} for index in range(4)]
+    for op in graph["ops"]:
+        op["unit"] = f"u{choose.randrange(4)}"
+    report = plan(graph, "--effort", "fast")
+    assert report["makespan"] < 1.05 * report["makespan_lower_bound"]
+    assert arena(report) < 700 * 512  # about 1,000 buffers are live when nothing holds them back

@@ -113,7 +113,7 @@ static void check_peak_searches(const Case *test) {
     CHECK_EQUAL(order_repair(&test->net, &test->accounts, order, limit, &(Budget){PLENTY}),
                 REPAIR_DONE);
 
-    MemoryGuard guard = {&test->accounts, limit, order};
+    MemoryGuard guard = {&test->accounts, limit, order, .reach = test->net.count % 4};
     Schedule guarded =
         dispatch(test->region, &test->net, critical_first(test->region, &test->net), &guard);
     CHECK_EQUAL(schedule_peak(&test->net, &test->accounts, &guarded).bytes[0], test->least_peak);

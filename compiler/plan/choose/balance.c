@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "plan/choose/by_levels.h"
 #include "plan/choose/fastest.h"
 #include "plan/choose/offer.h"
-#include "plan/order/levels.h"
 
 enum {
     LEAST_PROBES = 4,
@@ -224,14 +224,15 @@ static bool restart_with_margin(Descent *descent) {
     return false;
 }
 
-/* The fastest schedule whose live bytes are within the capacities. False if there is none. */
+/* The fastest schedule whose live bytes are within the capacities. False if there is none, or
+ * if a graph too large for many tries has its plan by levels already. */
 static bool start_descent(Descent *descent) {
     Planner *planner = descent->planner;
     bool has_memory = planner->accounts.count > 0;
     Draft draft = find_fastest(planner, has_memory ? planner->steps / 4 : planner->steps);
-    if (planner->options->mode == MODE_LEVELS && !planner->options->keep_order) {
-        Schedule levels = schedule_by_levels(planner->region, &planner->net, draft.schedule.order);
-        offer(planner, (Offer){&levels, REUSE_BY_START, .pack_steps = planner->steps / 16});
+    if (planner->options->mode == MODE_LEVELS && !planner->options->keep_order &&
+        offer_levelled(planner, draft.schedule.order) && planner_passes(planner, 0, 1) == 0) {
+        return false;
     }
     if (!load_within(&draft.peak, &planner->limit)) {
         if (!load_within(&planner_lean(planner)->peak, &planner->limit) &&

@@ -9,6 +9,9 @@
 #include "plan/order/seeds.h"
 #include "plan/order/time_bound.h"
 
+enum { SHORTEST_REACH = 64 };
+static const double REACH_SHARE = 0.8;
+
 static void keep_faster(Schedule *best, Schedule other) {
     if (other.makespan < best->makespan) {
         *best = other;
@@ -71,8 +74,22 @@ Draft find_fastest(Planner *planner, uint64_t steps) {
         improve(planner, &best, steps);
     }
     Draft draft = finish_draft(planner, best);
+    planner->unlimited_peak = load_total(&draft.peak);
     region_free(scratch);
     return draft;
+}
+
+/* Left alone, the critical path runs far ahead until it holds all the spare bytes, and the rest
+ * then run one at a time. What it holds grows about evenly with its reach, up to the peak that it
+ * has with no limit. A short reach would only be in the way, and gives 0. */
+static uint32_t affordable_reach(const Planner *planner, const Load *limit) {
+    Bytes least = load_total(&planner->lean.peak), allowed = load_total(limit);
+    if (allowed <= least || allowed >= planner->unlimited_peak) {
+        return 0;
+    }
+    double share = (double)(allowed - least) / (double)(planner->unlimited_peak - least);
+    uint32_t reach = (uint32_t)(REACH_SHARE * share * planner->net.count);
+    return reach < SHORTEST_REACH ? 0 : reach;
 }
 
 /* Where the critical path sets the pace it is the best guide to what runs first, and where the
@@ -80,12 +97,17 @@ Draft find_fastest(Planner *planner, uint64_t steps) {
 static Schedule dispatch_within(Region *scratch, Planner *planner, const Squeeze *squeeze,
                                 Budget *budget) {
     const Net *net = &planner->net;
-    MemoryGuard guard = {&planner->accounts, squeeze->limit, planner_lean(planner)->order};
+    MemoryGuard guard = {&planner->accounts, squeeze->limit,
+                         .safe_order = planner_lean(planner)->order};
+    uint32_t reach = affordable_reach(planner, &squeeze->limit);
     Schedule best = {.makespan = UNLIMITED};
     for (uint32_t tries = 0; tries < 2 && best.makespan > squeeze->goal; tries++) {
         bool by_path = planner->prefers_critical_path != (tries == 1);
-        Schedule found = dispatch(
-            scratch, net, by_path ? critical_first(scratch, net) : guard.safe_order, &guard);
+        guard.reach = by_path ? reach : 0;
+        const TaskId *preference =
+            by_path ? critical_first(scratch, net)
+                    : urgent_first(scratch, net, guard.safe_order, squeeze->goal);
+        Schedule found = dispatch(scratch, net, preference, &guard);
         budget_spend(budget, 10 * net_size(net));
         if (found.makespan < best.makespan) {
             best = found;
@@ -94,7 +116,7 @@ static Schedule dispatch_within(Region *scratch, Planner *planner, const Squeeze
         if (budget->left == 0 && planner->has_tried_both) {
             return best;
         }
-        planner->has_tried_both |= tries == 1;
+        planner->has_tried_both |= tries == 1 && !load_within(&squeeze->limit, &planner->lean.peak);
     }
     return best;
 }
@@ -104,7 +126,7 @@ static void follow_guide(Region *scratch, const Planner *planner, const Squeeze 
                          Budget *budget, Schedule *best) {
     const Net *net = &planner->net;
     TaskId *order = COPY_ARRAY(scratch, squeeze->guide, net->count);
-    MemoryGuard guard = {&planner->accounts, squeeze->limit, order};
+    MemoryGuard guard = {&planner->accounts, squeeze->limit, .safe_order = order};
     Budget share = budget_split(budget, budget->left / 8);
     if (order_repair(net, guard.accounts, order, guard.limit, &share) == REPAIR_DONE) {
         keep_faster(best, replay_order(scratch, net, guard.accounts, guard.limit, order));
@@ -142,7 +164,8 @@ bool find_another_within(Planner *planner, Squeeze squeeze, Budget *budget, Draf
     const Net *net = &planner->net;
     Region *scratch = region_new();
     Budget share = budget_split(budget, squeeze.steps);
-    MemoryGuard guard = {&planner->accounts, squeeze.limit, planner_lean(planner)->order};
+    MemoryGuard guard = {&planner->accounts, squeeze.limit,
+                         .safe_order = planner_lean(planner)->order};
     const TaskId *preference =
         order_on_demand(scratch, net, &planner->accounts, &(Random){planner->seed++});
     Schedule found = dispatch(scratch, net, preference, &guard);

@@ -26,6 +26,8 @@ typedef struct {
     LeanOrder lean; /* its order is NULL until planner_lean finds it */
     uint64_t lean_steps;
 
+    Bytes unlimited_peak; /* of the fastest schedule */
+
     /* Which of two ways to list-schedule within a limit did better last time. */
     bool prefers_critical_path, has_tried_both;
 } Planner;

@@ -40,10 +40,11 @@ typedef struct {
     Arrival *sent;
     Cycles *lane_free;
     Queue *queues;
-    IdVec awake;   /* queues that may have both a task and a lane */
-    Heap running;  /* by end */
-    Heap holding;  /* queues, by when a lane comes free */
-    Heap sleeping; /* tasks, by release or the end of a handover */
+    IdVec awake;          /* queues that may have both a task and a lane */
+    Heap running;         /* by end */
+    Heap holding;         /* queues, by when a lane comes free */
+    Heap sleeping;        /* tasks, by release or the end of a handover */
+    Heap distant;         /* tasks beyond the guard's reach, by place */
     uint32_t passed_over; /* tasks sent to sleep since the last start */
     Reserve *reserve;
 } Dispatcher;
@@ -110,6 +111,10 @@ static bool reserve_admits(Reserve *reserve, TaskId task) {
     return true;
 }
 
+static bool reserve_reaches(const Reserve *reserve, uint64_t place) {
+    return reserve->guard->reach == 0 || place - reserve->first_waiting < reserve->guard->reach;
+}
+
 static void reserve_start(Reserve *reserve, TaskId task) {
     const Lists *values = &reserve->guard->accounts->values;
     uint32_t from = reserve->first_waiting;
@@ -142,6 +147,11 @@ static void wake(Dispatcher *dispatcher, uint32_t id) {
 static void enqueue(Dispatcher *dispatcher, TaskId task) {
     uint64_t urgency = (uint64_t)((int64_t)INT32_MAX - dispatcher->net->work[task].priority);
     uint32_t queue = queue_of(dispatcher->net, task);
+    const Reserve *reserve = dispatcher->reserve;
+    if (reserve && !reserve_reaches(reserve, reserve->place[task])) {
+        heap_push(dispatcher->scratch, &dispatcher->distant, reserve->place[task], task);
+        return;
+    }
     dispatcher->progress[task] = TASK_READY;
     heap_push(dispatcher->scratch, &dispatcher->queues[queue].ready,
               urgency << 32 | dispatcher->rank[task], task);
@@ -222,6 +232,10 @@ static void handle_events(Dispatcher *dispatcher) {
         dispatcher->queues[queue].free_lanes++;
         wake(dispatcher, queue);
     }
+    while (dispatcher->distant.count > 0 &&
+           reserve_reaches(dispatcher->reserve, dispatcher->distant.items[0].key)) {
+        enqueue(dispatcher, heap_pop(&dispatcher->distant).id);
+    }
     while (is_due(&dispatcher->sleeping, dispatcher->now)) {
         enqueue(dispatcher, heap_pop(&dispatcher->sleeping).id);
     }
@@ -256,7 +270,8 @@ static TaskId take_best(Dispatcher *dispatcher, Queue *queue, uint32_t *refusals
     TaskId taken = NO_ID;
     while (taken == NO_ID && queue->ready.count > 0 && *refusals + count < REFUSAL_LIMIT) {
         Keyed best = heap_pop(&queue->ready);
-        if (dispatcher->progress[best.id] == TASK_STARTED || sleeps_for_handover(dispatcher, best.id)) {
+        if (dispatcher->progress[best.id] == TASK_STARTED ||
+            sleeps_for_handover(dispatcher, best.id)) {
             continue;
         }
         if (!dispatcher->reserve || reserve_admits(dispatcher->reserve, best.id)) {

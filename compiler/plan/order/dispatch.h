@@ -11,6 +11,7 @@ typedef struct {
     const Accounts *accounts;
     Load limit;
     const TaskId *safe_order;
+    uint32_t reach; /* how many places of `safe_order` a task may jump; 0 for any number */
 } MemoryGuard;
 
 /* Among ready tasks of equal priority, the earlier in `preference` goes first; it lists every

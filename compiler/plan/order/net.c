@@ -112,17 +112,40 @@ Cycles net_mean_cycles(const Net *net) {
     return total / max_u32(net->count, 1);
 }
 
+static TaskId *sorted_tasks(Region *region, Keyed *keyed, uint32_t count) {
+    sort_keyed(keyed, count);
+    TaskId *order = NEW_ARRAY(region, TaskId, count);
+    for (uint32_t place = 0; place < count; place++) {
+        order[place] = keyed[place].id;
+    }
+    return order;
+}
+
 TaskId *critical_first(Region *region, const Net *net) {
     Region *scratch = region_new();
     Keyed *keyed = NEW_ARRAY(scratch, Keyed, net->count);
     for (TaskId task = 0; task < net->count; task++) {
         keyed[task] = (Keyed){~(net->tail[task] + net->work[task].cycles), task};
     }
-    sort_keyed(keyed, net->count);
-    TaskId *order = NEW_ARRAY(region, TaskId, net->count);
-    for (uint32_t place = 0; place < net->count; place++) {
-        order[place] = keyed[place].id;
-    }
+    TaskId *order = sorted_tasks(region, keyed, net->count);
     region_free(scratch);
     return order;
+}
+
+TaskId *urgent_first(Region *region, const Net *net, const TaskId *order, Cycles end) {
+    Region *scratch = region_new();
+    Keyed *keyed = NEW_ARRAY(scratch, Keyed, net->count);
+    end = min_u64(end, TOTAL_LIMIT);
+    double pace = (double)end / ((double)(net_mean_cycles(net) + 1) * net->count);
+    Cycles done = 0;
+    for (uint32_t place = 0; place < net->count; place++) {
+        TaskId task = order[place];
+        Cycles path = net->tail[task] + net->work[task].cycles;
+        Cycles latest = end - min_u64(end, path + path / 2); /* the path will wait for lanes too */
+        keyed[place] = (Keyed){min_u64((Cycles)(pace * (double)done), latest), task};
+        done += net->work[task].cycles;
+    }
+    TaskId *urgent = sorted_tasks(region, keyed, net->count);
+    region_free(scratch);
+    return urgent;
 }

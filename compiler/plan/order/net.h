@@ -43,6 +43,10 @@ TaskId *net_listed_order(Region *region, const Net *net);
 /* Every task, those with the longest path still to run first. */
 TaskId *critical_first(Region *region, const Net *net);
 
+/* Every task in the given order, paced to end at `end`, except that one whose path would then end
+ * later is brought forward. */
+TaskId *urgent_first(Region *region, const Net *net, const TaskId *order, Cycles end);
+
 Cycles net_mean_cycles(const Net *net);
 
 static inline uint64_t net_size(const Net *net) {
