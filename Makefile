@@ -16,7 +16,8 @@ SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover
 ALL_CFLAGS = -std=c11 -ffp-contract=off $(WARNINGS) $(SANITIZER_FLAGS) $(CFLAGS)
 ALL_LDFLAGS = $(SANITIZER_FLAGS) $(CFLAGS) $(LDFLAGS)
 
-COMPILER_CPPFLAGS := -Icompiler -I$(BUILD)/compiler -D_GNU_SOURCE -DSCHEDC_VERSION='"$(VERSION)"' \
+COMPILER_CPPFLAGS := -Icompiler -I$(BUILD)/compiler -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+    -DSCHEDC_VERSION='"$(VERSION)"' \
     $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libcjson yaml-0.1))
 COMPILER_LIBS := $(shell $(PKG_CONFIG) --libs libcjson yaml-0.1) -lcsv -lm
 

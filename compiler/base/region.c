@@ -54,7 +54,7 @@ static void *must(void *memory) {
     return memory;
 }
 
-static size_t array_size(size_t count, size_t item_size) {
+static size_t array_size(uint64_t count, size_t item_size) {
     size_t size;
     if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2) {
         out_of_memory();
@@ -108,13 +108,13 @@ void region_free(Region *region) {
 static void ensure_spare(Region *region, size_t size) {
     if (size > region->spare_size || !region->spare) {
         region->spare_size =
-            min_u64(FIRST_SHARED_SIZE + region->shared_size / 2, LARGEST_SHARED_SIZE);
+            (size_t)min_u64(FIRST_SHARED_SIZE + region->shared_size / 2, LARGEST_SHARED_SIZE);
         region->spare = add_chunk(region, region->spare_size);
         region->shared_size += region->spare_size;
     }
 }
 
-void *region_alloc(Region *region, size_t count, size_t item_size) {
+void *region_alloc(Region *region, uint64_t count, size_t item_size) {
     size_t size = array_size(count, item_size);
     if (is_large(size)) {
         return add_chunk(region, size);

@@ -13,7 +13,8 @@ Region *region_new(void);
 void region_free(Region *region);
 
 /* Never NULL, even for a count of 0. */
-__attribute__((returns_nonnull)) void *region_alloc(Region *region, size_t count, size_t item_size);
+__attribute__((returns_nonnull)) void *region_alloc(Region *region, uint64_t count,
+                                                    size_t item_size);
 __attribute__((returns_nonnull)) void *region_copy(Region *region, const void *items, size_t count,
                                                    size_t item_size);
 

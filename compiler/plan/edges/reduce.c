@@ -29,7 +29,7 @@ static Window window_new(Region *region, const Dag *dag) {
     }
     window.row_words = count <= EXACT_REDUCTION_LIMIT ? count / WORD_BITS + 1 : WINDOW_WORDS;
     window.row_count = window.row_words * WORD_BITS;
-    window.rows = NEW_ARRAY(region, uint64_t, (size_t)window.row_count * window.row_words);
+    window.rows = NEW_ARRAY(region, uint64_t, (uint64_t)window.row_count * window.row_words);
     return window;
 }
 

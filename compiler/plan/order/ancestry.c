@@ -2,7 +2,7 @@
 
 static uint64_t *close_over(Region *region, const Net *net, uint32_t words, Lists lists,
                             bool rising) {
-    uint64_t *sets = NEW_ARRAY(region, uint64_t, (size_t)net->count * words);
+    uint64_t *sets = NEW_ARRAY(region, uint64_t, (uint64_t)net->count * words);
     for (uint32_t step = 0; step < net->count; step++) {
         size_t task = rising ? step : net->count - 1 - step;
         bits_add(sets + task * words, task);

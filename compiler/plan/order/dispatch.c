@@ -59,7 +59,7 @@ static Reserve *reserve_new(Region *region, const Net *net, const MemoryGuard *g
                          .opens = region_no_ids(region, value_count),
                          .closes = NEW_ARRAY(region, uint32_t, value_count),
                          .users_left = NEW_ARRAY(region, uint32_t, value_count)};
-    Bytes *needs = NEW_ARRAY(region, Bytes, (size_t)net->count * accounts->count);
+    Bytes *needs = NEW_ARRAY(region, Bytes, (uint64_t)net->count * accounts->count);
     Ledger serial = ledger_new(region, accounts);
     for (uint32_t place = 0; place < net->count; place++) {
         TaskId task = guard->safe_order[place];

@@ -5,6 +5,7 @@
 #include "base/arith.h"
 #include "base/lists.h"
 #include "model/flow.h"
+#include "plan/order/arrival.h"
 
 /* A unit runs an op's parts back to back, so the first stands for all and the rest are as joins. */
 typedef struct {
@@ -70,37 +71,19 @@ static inline Budget budget_split(Budget *budget, uint64_t steps) {
     return share;
 }
 
-/* When the results of some tasks can be used. Only one worker can have them sooner than others. */
-typedef struct {
-    Cycles end;       /* on a unit */
-    Cycles at_home;   /* on the worker `home` */
-    Cycles elsewhere; /* on another */
-    LaneId home;
-} Arrival;
-
 static inline Arrival arrival_of_call(const Net *net, LaneId lane, Cycles end) {
-    return lane < net->workers ? (Arrival){end, end, end + net->handover, lane}
-                               : (Arrival){end, end, end, NO_ID};
+    return lane < net->workers ? arrival_from_worker(lane, end, net->handover) : arrival_at(end);
 }
 
 static inline Cycles arrival_on(const Net *net, const Arrival *arrival, LaneId lane) {
-    return lane >= net->workers    ? arrival->end
-           : lane == arrival->home ? arrival->at_home
-                                   : arrival->elsewhere;
+    return lane < net->workers ? arrival_at_worker(arrival, lane) : arrival->end;
 }
 
 /* Of all that a task waits for. `sent` is by task; a join's entry is what it waited for. */
 static inline Arrival net_arrival(const Net *net, const Arrival *sent, TaskId task) {
-    Cycles release = net->work[task].release;
-    Arrival all = {release, release, release, NO_ID};
-    for (uint32_t i = net->before.first[task]; i < net->before.first[task + 1]; i++) {
-        const Arrival *one = &sent[net->before.items[i]];
-        LaneId home = one->elsewhere > all.elsewhere ? one->home : all.home;
-        all.at_home = max_u64(home == all.home ? all.at_home : all.elsewhere,
-                              home == one->home ? one->at_home : one->elsewhere);
-        all.elsewhere = max_u64(all.elsewhere, one->elsewhere);
-        all.end = max_u64(all.end, one->end);
-        all.home = home;
+    Arrival all = arrival_at(net->work[task].release);
+    FOR_EACH_IN(input, net->before, task) {
+        arrival_add(&all, &sent[*input]);
     }
     return all;
 }
