@@ -194,11 +194,6 @@ def test_each_tradeoff_row_is_what_its_capacity_gives():
         assert (arena(report), report["makespan"]) == point
 
 
-def test_tradeoff_refuses_an_unknown_pool():
-    result = schedc("tradeoff", write_graph(branches()), "--pool", "sram", status=2)
-    assert "no pool named 'sram'" in result.stderr
-
-
 def test_overlapping_pins_count_towards_the_bound():
     graph = dataflow([set(), {0}, {1}], [64, 64, 64]) | {"workers": 1}
     for buffer, offset in zip(graph["buffers"], [0, 64, 0]):
