@@ -183,6 +183,11 @@ static void read_lists(ReportReader *reader, const Node *root, uint32_t errors) 
     }
 }
 
+const Node *read_report_tree(Region *region, Region *lists, const Source *source, Diag *diag) {
+    Bulk bulk = {lists, {"edges", "buffers", "steps", "placements"}};
+    return tree_read_apart(region, &bulk, source, diag);
+}
+
 Plan *read_report(Region *region, const Node *root, const Graph *graph, Diag *diag) {
     uint32_t errors = diag->error_count;
     if (!is_report(root, diag)) {

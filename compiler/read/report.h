@@ -9,6 +9,9 @@
 #include "model/plan.h"
 #include "read/tree.h"
 
+/* A report's tree, with the long lists that only read_report needs in `lists`. */
+const Node *read_report_tree(Region *region, Region *lists, const Source *source, Diag *diag);
+
 /* With a NULL `graph`, the plan gets one that is made from the report. It has the pools and units,
  * the ops in planned order with their `parts` and `cycles`, and the buffers that the report names.
  * It says nothing of aliases or of what ops touch, so a call whose buffers are all at their homes

@@ -54,12 +54,16 @@ static void note_no_break_space(const Source *source, Diag *diag) {
 }
 
 const Node *tree_read(Region *region, const Source *source, Diag *diag) {
+    return tree_read_apart(region, &(Bulk){0}, source, diag);
+}
+
+const Node *tree_read_apart(Region *region, const Bulk *bulk, const Source *source, Diag *diag) {
     if (!check_encoding(source, diag)) {
         return NULL;
     }
     const Label *recent_labels[1 << RECENT_LABEL_BITS] = {0};
     const Label *keyless = COPY_ARRAY(region, &(Label){.source = source}, 1);
-    TreeInput input = {region, source, diag, source_start(source), keyless, recent_labels};
+    TreeInput input = {region, bulk, source, diag, source_start(source), keyless, recent_labels};
     const char *text = source->text + input.start;
     char opening = text[strspn(text, BLANKS)];
     if (opening == '\0' || opening == '`') {

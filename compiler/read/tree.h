@@ -40,6 +40,15 @@ struct Node {
  * NULL after an error. */
 const Node *tree_read(Region *region, const Source *source, Diag *diag);
 
+/* Members of the root whose contents can be freed before the rest of the tree. */
+typedef struct {
+    Region *region;
+    const char *keys[8];
+} Bulk;
+
+/* tree_read, which for JSON puts what those members hold in their own region. */
+const Node *tree_read_apart(Region *region, const Bulk *bulk, const Source *source, Diag *diag);
+
 /* The first member with exactly this key. NULL when there is none, or `object` is no object or is
  * NULL. Linear in the object. */
 const Node *tree_member(const Node *object, const char *key);

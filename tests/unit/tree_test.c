@@ -77,6 +77,17 @@ TEST(tree, json_that_cjson_would_misread_is_refused) {
     CHECK(strcmp(parse("a.json", "[\"\\ud83d\\ude00\"]")->items[0].text, "😀") == 0);
 }
 
+TEST(tree, the_rest_outlives_its_bulk) {
+    static const char TEXT[] = "{\"big\": [{\"x\": 1}], \"small\": [{\"x\": 2, \"big\": 3}]}";
+    Bulk bulk = {region_new(), {"big"}};
+    Source source = {"a.json", TEXT, strlen(TEXT)};
+    const Node *root = tree_read_apart(unit_region(), &bulk, &source, &(Diag){0});
+    region_free(bulk.region);
+    const Node *row = &tree_member(root, "small")->items[0];
+    CHECK_EQUAL(tree_member(row, "x")->text[0], '2');
+    CHECK_EQUAL(tree_member(row, "big")->text[0], '3');
+}
+
 TEST(fields, integers_are_exact) {
     const Node *list = parse("a.json", "[9007199254740993, 18446744073709551615, \"64KiB\", 1e3,"
                                        " 18446744073709551616, 1e999, 1.5, -1, \"010\", true]");

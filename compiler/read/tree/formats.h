@@ -9,6 +9,7 @@ enum { RECENT_LABEL_BITS = 10 };
 
 typedef struct {
     Region *region;
+    const Bulk *bulk;
     const Source *source;
     Diag *diag;
     uint32_t start;

@@ -35,6 +35,7 @@ static void free_entries(void) {
 typedef struct {
     const TreeInput *input;
     const char *at;
+    Region *region; /* for the value in hand */
 } Cursor;
 
 static uint32_t offset_of(const Cursor *cursor) {
@@ -76,7 +77,7 @@ static bool copy_children(Cursor *cursor, const cJSON *value, uint32_t depth, No
         return false;
     }
     uint32_t count = (uint32_t)cJSON_GetArraySize(value);
-    Node *item = NEW_ARRAY(cursor->input->region, Node, count);
+    Node *item = NEW_ARRAY(cursor->region, Node, count);
     node_set_items(node, item, count);
     for (const cJSON *child = value->child; child; child = child->next, item++) {
         if ((!is_list && !copy_key(cursor, child->string, item)) ||
@@ -89,7 +90,7 @@ static bool copy_children(Cursor *cursor, const cJSON *value, uint32_t depth, No
 }
 
 static bool copy_value(Cursor *cursor, const cJSON *value, uint32_t depth, Node *node) {
-    Region *region = cursor->input->region;
+    Region *region = cursor->region;
     start_node(cursor, node);
     if (value->type & (cJSON_Array | cJSON_Object)) {
         node->kind = value->type & cJSON_Array ? NODE_LIST : NODE_OBJECT;
@@ -131,7 +132,18 @@ static bool read_key(Cursor *cursor, Node *member) {
 
 static bool read_value(Cursor *cursor, uint32_t depth, Node *node);
 
+static bool is_bulk(const Bulk *bulk, const Node *item) {
+    for (size_t i = 0; item->label && i < COUNT_OF(bulk->keys) && bulk->keys[i]; i++) {
+        if (strcmp(bulk->keys[i], node_key(item)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool read_outer(Cursor *cursor, uint32_t depth, Node *node) {
+    const Bulk *bulk = cursor->input->bulk;
+    Region *region = cursor->region;
     node->kind = *cursor->at++ == '[' ? NODE_LIST : NODE_OBJECT;
     char closing = node->kind == NODE_LIST ? ']' : '}';
     if (take(cursor, closing)) {
@@ -140,11 +152,14 @@ static bool read_outer(Cursor *cursor, uint32_t depth, Node *node) {
     NodeVec items = {0};
     do {
         Node item = {0};
-        if ((node->kind == NODE_OBJECT && !read_key(cursor, &item)) ||
-            !read_value(cursor, depth + 1, &item)) {
+        if (node->kind == NODE_OBJECT && !read_key(cursor, &item)) {
             return false;
         }
-        VEC_PUSH(cursor->input->region, &items, item);
+        cursor->region = depth == 0 && is_bulk(bulk, &item) ? bulk->region : region;
+        if (!read_value(cursor, depth + 1, &item)) {
+            return false;
+        }
+        VEC_PUSH(region, &items, item);
     } while (take(cursor, ','));
     node_set_items(node, items.items, items.count);
     return take(cursor, closing);
@@ -161,7 +176,7 @@ static bool read_value(Cursor *cursor, uint32_t depth, Node *node) {
 }
 
 bool tree_read_json(const TreeInput *input, Node *root) {
-    Cursor cursor = {input, input->source->text + input->start};
+    Cursor cursor = {input, input->source->text + input->start, input->region};
     cJSON_InitHooks(&(cJSON_Hooks){allocate_for_entry, leave_to_region});
     bool is_read = read_value(&cursor, 0, root) && take(&cursor, '\0');
     cJSON_InitHooks(NULL);
