@@ -4,9 +4,22 @@
 
 enum { TIDY_INTERVAL = 8, SPARE_SEGMENTS = 64, CRUMBS_PER_CACHE = 32 };
 
+/* Segments that may be added before the next tidying. */
+static uint32_t tidy_interval(uint32_t count) {
+    return TIDY_INTERVAL * (1 + count / CROWD);
+}
+
 Cache cache_new(Region *region, const PoolRole *role) {
-    size_t most = 2 * (size_t)role->tile_count + SPARE_SEGMENTS + TIDY_INTERVAL + 4;
+    uint32_t most = 2 * role->tile_count + SPARE_SEGMENTS;
+    most += tidy_interval(most) + 4;
     Cache cache = {.segments = NEW_ARRAY(region, Segment, role->is_cache ? most : 2)};
+    /* About the root of the tiles, so that the zones are as many as the segments in each. */
+    for (uint64_t zones = role->capacity; zones > 0 && zones > role->tile_count / zones;
+         zones /= 2) {
+        cache.zone_bits++;
+    }
+    cache.zone_count = (uint32_t)(role->capacity >> cache.zone_bits) + 1;
+    cache.widest = NEW_ARRAY(region, Bytes, cache.zone_count);
     cache_clear(&cache, role->capacity);
     return cache;
 }
@@ -14,12 +27,36 @@ Cache cache_new(Region *region, const PoolRole *role) {
 void cache_clear(Cache *cache, Bytes capacity) {
     cache->segments[0] = (Segment){0, 0, NO_ID};
     cache->segments[1] = (Segment){capacity, 0, 0};
-    *cache = (Cache){cache->segments, 1, 0, TIDY_INTERVAL};
+    cache->count = 1;
+    cache->resident_count = 0;
+    cache->tidy_at = TIDY_INTERVAL;
+    cache->has_index = false;
 }
 
 void cache_copy(Cache *to, const Cache *from) {
     memcpy(to->segments, from->segments, ((size_t)from->count + 1) * sizeof(Segment));
-    *to = (Cache){to->segments, from->count, from->resident_count, from->tidy_at};
+    to->count = from->count;
+    to->resident_count = from->resident_count;
+    to->tidy_at = from->tidy_at;
+    to->has_index = from->has_index;
+    if (from->has_index) {
+        memcpy(to->widest, from->widest, from->zone_count * sizeof(Bytes));
+    }
+}
+
+/* Holes of any size may now lie in the zones of these bytes. */
+static void forget_zones(Cache *cache, Bytes low, Bytes high) {
+    for (Bytes zone = low >> cache->zone_bits; zone <= high >> cache->zone_bits; zone++) {
+        cache->widest[zone] = UNLIMITED;
+    }
+}
+
+bool cache_index_holes(Cache *cache) {
+    if (!cache->has_index && cache->count > CROWD) {
+        cache->has_index = true;
+        forget_zones(cache, 0, cache->segments[cache->count].offset);
+    }
+    return cache->has_index;
 }
 
 uint32_t cache_find(const Cache *cache, Bytes offset) {
@@ -50,7 +87,7 @@ static void tidy(Cache *cache) {
     }
     segments[kept] = segments[cache->count];
     cache->count = kept;
-    cache->tidy_at = kept + TIDY_INTERVAL;
+    cache->tidy_at = kept + tidy_interval(kept);
 }
 
 Cycles cache_take(Cache *cache, uint32_t first, Bytes offset, Bytes size, TileId owner) {
@@ -79,6 +116,10 @@ Cycles cache_take(Cache *cache, uint32_t first, Bytes offset, Bytes size, TileId
 }
 
 void cache_release(Cache *cache, Bytes offset, Cycles time) {
-    cache->segments[cache_find(cache, offset)] = (Segment){offset, time, NO_ID};
+    Segment *segment = &cache->segments[cache_find(cache, offset)];
+    *segment = (Segment){offset, time, NO_ID};
     cache->resident_count--;
+    if (cache->has_index) {
+        forget_zones(cache, offset, segment[1].offset);
+    }
 }

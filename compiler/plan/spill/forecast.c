@@ -74,9 +74,10 @@ static void send_away(Window *window, Occupancy *occupancy, uint32_t seat) {
 static uint32_t choose_victim(Window *window, const Occupancy *occupancy, uint32_t count,
                               Bytes shortage, uint32_t now) {
     const Policy *policy = &window->draft->policy;
-    uint32_t best = NO_ID;
+    uint32_t best = NO_ID, first = crowd_start(now + count, count), seen = 0;
     float best_gain = 0, best_price = 1;
-    for (uint32_t seat = 0; seat < count; seat++) {
+    for (; seen < count && (seen < CROWD || best == NO_ID); seen++) {
+        uint32_t seat = first + seen - (first + seen < count ? 0 : count);
         const Resident *resident = &occupancy->residents[seat];
         const Tile *tile = &window->problem->tiles.items[resident->id];
         if (resident->upcoming == now || !tile->can_leave) {
@@ -100,7 +101,7 @@ static uint32_t choose_victim(Window *window, const Occupancy *occupancy, uint32
             best_price = price;
         }
     }
-    window->steps += count / 16;
+    window->steps += seen / 16;
     return best;
 }
 

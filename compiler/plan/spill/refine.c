@@ -53,6 +53,8 @@ static uint32_t start_lineages(Region *region, Seeker *seeker, Trials *trials, L
 static Sweep plan_sweep(Seeker *seeker, const Lineage *lineage, uint64_t steps) {
     bool is_peak = seeker->goal.objective == OBJECTIVE_PEAK;
     uint32_t shortest = is_peak ? SHORTEST_STRIDE / 2 : SHORTEST_STRIDE;
+    /* Each window saves and restores all that is in the caches. */
+    shortest *= 1 + seeker->window->most_segments / CROWD;
     uint32_t heat_level = random_below(&seeker->random, is_peak ? 2 * HEAT_COUNT : HEAT_COUNT);
     Bytes best = lineage->cost.bytes, margin = best >> (4 + random_below(&seeker->random, 16));
     return (Sweep){.stride = shortest << lineage->stride_level,

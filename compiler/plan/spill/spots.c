@@ -21,6 +21,7 @@ typedef struct {
     float target; /* where it would rather be, from 0 to 1 */
     Spot best;
     float best_score;
+    uint32_t scanned; /* segments */
     uint32_t weighed; /* spots, by their layout */
 } Chooser;
 
@@ -50,6 +51,10 @@ static inline void offer(Chooser *chooser, Spot spot, float score) {
         chooser->best = spot;
         chooser->best_score = score;
     }
+}
+
+static inline bool wants_more(const Chooser *chooser) {
+    return chooser->best.segment == NO_ID || chooser->scanned < CROWD;
 }
 
 static inline float time_score(const Chooser *chooser, Cycles vacated) {
@@ -140,15 +145,12 @@ static bool is_free(const Cache *cache, Spot spot, Bytes size) {
     return true;
 }
 
-Spot choose_free_spot(Window *window, const Wish *wish) {
-    Chooser chooser = chooser_new(window, wish);
-    const Cache *cache = chooser.cache;
-    const Segment *segments = cache->segments;
-    if (wish->tile->pin != UNLIMITED) {
-        Spot spot = pinned_spot(cache, wish->tile);
-        return is_free(cache, spot, wish->tile->size) ? spot : chooser.best;
-    }
-    for (uint32_t i = 0; i < cache->count; i++) {
+/* Considers the holes that start in the segments from `first` to `end`, and returns the size of the
+ * widest. */
+static inline Bytes consider_holes(Chooser *chooser, uint32_t first, uint32_t end) {
+    const Segment *segments = chooser->cache->segments;
+    Bytes widest = 0;
+    for (uint32_t i = first; i < end; i++) {
         if (segments[i].owner == NO_ID) {
             Hole hole = {.first = i, .low = segments[i].offset};
             while (segments[i].owner == NO_ID) {
@@ -156,12 +158,47 @@ Spot choose_free_spot(Window *window, const Wish *wish) {
             }
             hole.end = i;
             hole.high = segments[i].offset;
-            if (hole.high - hole.low >= wish->tile->size) {
-                consider_hole(&chooser, &hole);
+            widest = max_u64(widest, hole.high - hole.low);
+            if (hole.high - hole.low >= chooser->wish->tile->size) {
+                consider_hole(chooser, &hole);
             }
         }
     }
-    window->steps += (cache->count + 6 * chooser.weighed) / 16;
+    chooser->scanned += end - first;
+    return widest;
+}
+
+/* Looks in the zones that may have a wide enough hole, and brings their index up to date. */
+static void sample_holes(Chooser *chooser, Cache *cache) {
+    uint32_t zone = sample_start(chooser->wish->now, cache->zone_count);
+    for (uint32_t left = cache->zone_count; left > 0 && wants_more(chooser); left--) {
+        if (cache->widest[zone] >= chooser->wish->tile->size) {
+            uint32_t first = cache_find(cache, (Bytes)zone << cache->zone_bits);
+            uint32_t last = cache_find(cache, (((Bytes)zone + 1) << cache->zone_bits) - 1);
+            while (first > 0 && cache->segments[first - 1].owner == NO_ID) {
+                first--;
+            }
+            cache->widest[zone] = consider_holes(chooser, first, last + 1);
+        }
+        zone = zone + 1 < cache->zone_count ? zone + 1 : 0;
+    }
+    chooser->scanned += cache->zone_count / 2;
+}
+
+Spot choose_free_spot(Window *window, const Wish *wish) {
+    Chooser chooser = chooser_new(window, wish);
+    Cache *cache = &window->machine.caches[wish->tile->pool];
+    if (wish->tile->pin != UNLIMITED) {
+        Spot spot = pinned_spot(cache, wish->tile);
+        return is_free(cache, spot, wish->tile->size) ? spot : chooser.best;
+    }
+    if (cache_index_holes(cache)) {
+        window->most_segments = max_u32(window->most_segments, cache->count);
+        sample_holes(&chooser, cache);
+    } else {
+        consider_holes(&chooser, 0, cache->count);
+    }
+    window->steps += (chooser.scanned + 6 * chooser.weighed) / 16;
     return chooser.best;
 }
 
@@ -213,15 +250,15 @@ Spot choose_spot_to_clear(Window *window, const Wish *wish) {
         offer(&chooser, spot, clearing_price(&chooser, spot));
         return chooser.best;
     }
-    for (uint32_t i = 0; i < cache->count; i++) {
-        Spot spot = {align_up(cache->segments[i].offset, tile->align), i};
-        if (spot.offset + tile->size > cache->segments[cache->count].offset) {
-            break;
-        }
-        if (spot.offset < cache->segments[i + 1].offset) {
+    uint32_t at = wish->is_tight ? 0 : crowd_start(wish->now, cache->count);
+    for (; chooser.scanned < cache->count && wants_more(&chooser); chooser.scanned++) {
+        Spot spot = {align_up(cache->segments[at].offset, tile->align), at};
+        if (spot.offset < cache->segments[at + 1].offset &&
+            spot.offset + tile->size <= cache->segments[cache->count].offset) {
             offer(&chooser, spot, clearing_score(&chooser, spot));
         }
+        at = at + 1 < cache->count ? at + 1 : 0;
     }
-    window->steps += cache->count / 4;
+    window->steps += chooser.scanned / 4;
     return chooser.best;
 }

@@ -73,7 +73,8 @@ typedef struct {
     const float *lane_weights; /* in `pace`; they add up to 1 */
     Bytes peak_goal;           /* for an order alone: what lies above it is `pressure` */
 
-    uint64_t steps; /* spent in all; one is about what a node costs to try */
+    uint32_t most_segments; /* that a crowded cache has had */
+    uint64_t steps;         /* spent in all; one is about what a node costs to try */
 
     uint32_t first, end;           /* the window, in `draft->order` */
     uint32_t first_turn, end_turn; /* and in `turns` */
