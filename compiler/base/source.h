@@ -2,6 +2,8 @@
 #ifndef SCHEDC_BASE_SOURCE_H
 #define SCHEDC_BASE_SOURCE_H
 
+#include <string.h>
+
 #include "base/types.h"
 
 enum { SOURCE_SIZE_LIMIT = 1 << 30 };
@@ -21,6 +23,8 @@ typedef struct {
 #define NO_POSITION ((Position){NULL, 0})
 
 /* The offset of the first character, past any byte-order mark. */
-uint32_t source_start(const Source *source);
+static inline uint32_t source_start(const Source *source) {
+    return strncmp(source->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
 
 #endif

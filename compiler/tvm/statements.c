@@ -1,5 +1,4 @@
-/* Executes statements. Where a condition is unknown, both sides run and their results are merged.
- */
+/* Executes statements. Where a condition is unknown, both sides run and are then merged. */
 #include <string.h>
 
 #include "tvm/walker.h"

@@ -8,8 +8,7 @@
 #define PLAN_SUFFIX "_plan"
 #define NOTHING_SUFFIX "_nothing"
 
-/* Added to the name of a kernel that allocates, which the glue gives a stack as its first argument.
- */
+/* Added to the name of a kernel that allocates, whose first argument is then a stack. */
 #define STACKED_SUFFIX "_on_stack"
 
 /* Files as they are included. */

@@ -77,7 +77,7 @@ def test_a_signal_waits_until_all_files_are_replaced(faulty):
 @without_sanitizers
 @pytest.mark.parametrize(
     "words, stride",
-    [(COMPILE, 7), (["graph.yaml", "-o", "sched.c"], 23), (["pack", "in.csv", "-o", "sched.c"], 1)],
+    [(COMPILE, 1), (["graph.yaml", "-o", "sched.c"], 23), (["pack", "in.csv", "-o", "sched.c"], 1)],
     ids=["json", "yaml", "csv"],
 )
 def test_a_failed_allocation_is_named_or_harmless(faulty, words, stride):

@@ -19,8 +19,7 @@ def pack(text, status=0):
     [
         f"```csv\n{CLEAN}```\n",
         CLEAN.replace("buffer_id", "Buffer ID"),
-        "sep=\t\n" + CLEAN.replace(",", "\t").replace("lower", "hint\tlower").replace("\t0", "\t\t0")
-        .replace("b\t", "b\t\t"),
+        "sep=\t\nid\thint\tlower\tupper\tsize\na\t\t0\t3\t4\nb\t\t3\t9\t4\nc\t\t0\t9\t8\n",
         "".join('"' + line.replace(",", '";"') + '";\r\n' for line in CLEAN.splitlines()),
     ],
     ids=["fenced", "spaced_header", "empty_cells_between_tabs", "all_quoted"],

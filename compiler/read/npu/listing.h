@@ -17,8 +17,7 @@ typedef struct {
     const char *place; /* an op's pipe, or a buffer's cache */
     uint64_t amount;   /* an op's cycles, or a buffer's size */
 
-    /* An ALLOC or FREE has one. listing_link turns each BufId into an index of `Listing.buffers`.
-     */
+    /* An ALLOC or FREE has one. listing_link turns BufIds into indices of `Listing.buffers`. */
     VEC(uint64_t) buffers;
 
     /* Set by listing_link. */

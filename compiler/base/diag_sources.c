@@ -1,3 +1,4 @@
+/* Reads input files into the list that a Diag keeps. */
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -7,14 +8,7 @@
 
 enum { FIRST_READ_SIZE = 1 << 16 };
 
-uint32_t source_start(const Source *source) {
-    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-    uint32_t length = sizeof BYTE_ORDER_MARK - 1;
-    return strncmp(source->text, BYTE_ORDER_MARK, length) == 0 ? length : 0;
-}
-
-/* Returns 0 or an errno value. A pipe has no size, so the buffer grows until the end or the limit.
- */
+/* Returns 0 or an errno value. A pipe has no size, so the buffer grows, up to the limit. */
 static int read_stream(Region *region, FILE *stream, Source *source) {
     struct stat status;
     if (fstat(fileno(stream), &status) != 0) {
