@@ -14,8 +14,10 @@ SCHEDC ?= $(firstword $(wildcard $(schedc_home)/build/schedc) \
 # The name of a file in the runtime's ports folder, or `none` for serial runs only.
 SCHEDC_PORT ?= pthreads
 
-# The runtime is archived, so that a program links only the parts that it uses.
+# The runtime is archived, so that a program links only the parts that it uses. Each port has
+# objects of its own, since a host build and a firmware build often share a folder.
 SCHEDC_BUILD_DIR ?= schedc-runtime
+schedc_objects := $(SCHEDC_BUILD_DIR)/$(SCHEDC_PORT)
 SCHEDC_LIBRARY := $(SCHEDC_BUILD_DIR)/libschedc-$(SCHEDC_PORT).a
 
 SCHEDC_RUNTIME := $(schedc_home)/runtime
@@ -28,12 +30,12 @@ SCHEDC_LIBS = $(if $(filter pthreads,$(SCHEDC_PORT)),-pthread)
 
 # No rule from this file may become the default goal.
 schedc_goal := $(.DEFAULT_GOAL)
-$(SCHEDC_LIBRARY): $(SCHEDC_SOURCES:$(SCHEDC_RUNTIME)/%.c=$(SCHEDC_BUILD_DIR)/%.o)
+$(SCHEDC_LIBRARY): $(SCHEDC_SOURCES:$(SCHEDC_RUNTIME)/%.c=$(schedc_objects)/%.o)
 	@rm -f $@
 	$(AR) rcs $@ $^
 .DEFAULT_GOAL := $(schedc_goal)
 
-$(SCHEDC_BUILD_DIR)/%.o: $(SCHEDC_RUNTIME)/%.c $(wildcard $(SCHEDC_RUNTIME)/*.h)
+$(schedc_objects)/%.o: $(SCHEDC_RUNTIME)/%.c $(wildcard $(SCHEDC_RUNTIME)/*.h $(SCHEDC_RUNTIME)/*/*.h)
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(SCHEDC_CFLAGS) -c -o $@ $<
 

@@ -145,6 +145,7 @@ def test_make_include_cross_compiles(project, port):
     Path("main.c").write_text(SERIAL_MAIN)
     Path("Makefile").write_text(example("make"))
     flags = "-mthumb -mcpu=cortex-m0 --specs=picolibc.specs"
+    run("make", "schedc-runtime/libschedc-pthreads.a")  # a host build leaves its objects
     run("make", "CC=arm-none-eabi-gcc", f"CFLAGS={flags}", f"SCHEDC_PORT={port}")
     assert is_for_arm("app")
 
