@@ -35,12 +35,13 @@ static bool plan_is_right(Job *job, Plan *plan) {
 
 const Plan *load_stored_plan(Job *job, const char *graph_path, const char *report_path) {
     const Source *source = source_load(job->region, &job->diag, report_path);
-    Region *scratch = region_new();
-    const Node *root = source ? tree_read(scratch, source, &job->diag) : NULL;
+    Region *scratch = region_new(), *lists = region_new();
+    const Node *root = source ? read_report_tree(scratch, lists, source, &job->diag) : NULL;
     job->options.workers = report_workers(root); /* a loop nest is expanded for them */
     Plan *plan = root && job_read_graph(job, graph_path)
                      ? read_report(job->region, root, job->graph, &job->diag)
                      : NULL;
+    region_free(lists);
     bool is_right = plan && plan_is_right(job, plan);
     if (plan && !is_right) {
         diag_note(&job->diag, (Position){source, NO_ID},
