@@ -98,7 +98,7 @@ static uint32_t *find_middle(const Flow *flow, uint32_t *head) {
 /* Looks at every other worker's list once. Returns a link, or 0. */
 static uint32_t steal(const Flow *flow) {
     SchedcWorker *self = flow->self;
-    for (SchedcWorker *victim = self; (victim = schedc_next_in_run(victim)) != self;) {
+    for (SchedcWorker *victim = self; (victim = schedc_next_in_run(self->team, victim)) != self;) {
         for (uint32_t *middle; (middle = find_middle(flow, &victim->ready));) {
             uint32_t link = take(flow, middle);
             if (link) {

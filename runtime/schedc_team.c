@@ -43,7 +43,8 @@ void schedc_wake_sleepers(SchedcTeam *team, SchedcSleep kind) {
     SchedcWorker *worker = team->caller;
     do {
         wake_if_asleep(worker, kind);
-        worker = kind == SCHEDC_IN_RUN ? schedc_next_in_run(worker) : schedc_next_worker(worker);
+        worker =
+            kind == SCHEDC_IN_RUN ? schedc_next_in_run(team, worker) : schedc_next_worker(worker);
     } while (worker->index);
 }
 
@@ -202,7 +203,7 @@ static void run_together(SchedcTeam *team, RuntimeState *state) {
     announce_turn(team, turn + 1);
     work(self, state);
     SCHEDC_STORE(&team->turn, turn + 2, SEQ_CST);
-    for (SchedcWorker *helper = self; (helper = schedc_next_in_run(helper)) != self;) {
+    for (SchedcWorker *helper = self; (helper = schedc_next_in_run(team, helper)) != self;) {
         wait_while(self, SCHEDC_IN_RUN, &helper->presence, INSIDE);
     }
 }

@@ -116,10 +116,11 @@ static inline SchedcWorker *schedc_next_worker(SchedcWorker *worker) {
 
 /* The same, passing over the reserves unless one is in the run. Sequentially consistent, as it
  * stands for their presence and their sleep. */
-static inline SchedcWorker *schedc_next_in_run(SchedcWorker *worker) {
+static inline SchedcWorker *schedc_next_in_run(SchedcTeam *team, SchedcWorker *worker) {
+    (void)team;
 #if SCHEDC_HAS_PACING
-    SchedcTeam *team = worker->team;
-    if (!worker->index && team->last_regular && !SCHEDC_LOAD(&team->reserves_inside, SEQ_CST)) {
+    if (team->last_regular && worker == team->caller &&
+        !SCHEDC_LOAD(&team->reserves_inside, SEQ_CST)) {
         return team->last_regular;
     }
 #endif
