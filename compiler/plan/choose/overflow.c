@@ -14,7 +14,7 @@ static uint32_t find_peak_place(Region *scratch, const Candidate *miss, PoolId p
     const Flow *flow = miss->flow;
     Bundles bundles = bundle_groups(scratch, flow, &miss->lifetimes, miss->overwrites);
     const Address *origins = bundle_origins(scratch, flow, &bundles, &miss->layout);
-    return find_peak(&bundles, origins, pool).place;
+    return find_peak(&bundles, bundles_by_pool(scratch, flow, &bundles, origins), pool).place;
 }
 
 static void list_live_buffers(Region *scratch, const Candidate *miss, PoolId pool, uint32_t place,

@@ -140,22 +140,47 @@ static Web weave(Region *region, const Sequence *sequence) {
     return web;
 }
 
+/* A web in a region of its own, so that each stage can free the one before. */
+typedef struct {
+    Region *region;
+    Web web;
+} Stage;
+
+static Web reduced(Region *region, const Web *web) {
+    return (Web){reduce_edges(region, &web->dag),
+                 COPY_ARRAY(region, web->items, web->dag.step_count)};
+}
+
+static void reduce_stage(Stage *stage) {
+    Region *region = region_new();
+    Web web = reduced(region, &stage->web);
+    region_free(stage->region);
+    *stage = (Stage){region, web};
+}
+
+/* False if no join goes. */
+static bool dissolve_stage(Stage *stage) {
+    Region *region = region_new();
+    Web web = dissolve_joins(region, &stage->web, JOIN_SLACK);
+    bool has_changed = web.dag.step_count < stage->web.dag.step_count;
+    region_free(has_changed ? stage->region : region);
+    *stage = has_changed ? (Stage){region, web} : *stage;
+    return has_changed;
+}
+
 /* Dropping implied edges leaves joins that no longer pay, and dissolving those reveals more. */
 Web precedence_find(Region *region, const Sequence *sequence) {
-    Region *scratch = region_new();
-    Web web = weave(scratch, sequence);
-    web = dissolve_joins(scratch, &web, JOIN_SLACK);
-    for (int round = 1; round < SIMPLIFY_ROUNDS && web.dag.step_count > sequence->call_count;
+    Stage stage = {.region = region_new()};
+    stage.web = weave(stage.region, sequence);
+    dissolve_stage(&stage);
+    for (int round = 1; round < SIMPLIFY_ROUNDS && stage.web.dag.step_count > sequence->call_count;
          round++) {
-        uint32_t node_count = web.dag.step_count;
-        web.dag = reduce_edges(scratch, &web.dag);
-        web = dissolve_joins(scratch, &web, JOIN_SLACK);
-        if (web.dag.step_count == node_count) {
+        reduce_stage(&stage);
+        if (!dissolve_stage(&stage)) {
             break;
         }
     }
-    web.dag = reduce_edges(region, &web.dag);
-    web.items = COPY_ARRAY(region, web.items, web.dag.step_count);
-    region_free(scratch);
+    Web web = reduced(region, &stage.web);
+    region_free(stage.region);
     return web;
 }

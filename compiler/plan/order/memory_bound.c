@@ -8,10 +8,12 @@ typedef struct {
 } Tally;
 
 typedef struct {
+    Region *scratch;
     const Net *net;
     const Bytes *granules;
     Ancestry ancestry;
     Tally *tallies; /* by task */
+    IdVec tallied;  /* the tasks whose tally is not 0 */
     Tally always, at_start, at_end;
     TaskId pivot; /* of a graph too large for `ancestry`: the one task that is looked at closely */
     const bool *up_to_pivot, *from_pivot; /* by task */
@@ -20,6 +22,13 @@ typedef struct {
 static void add_tally(Tally *total, Tally part) {
     total->load += part.load;
     total->padding = max_u64(total->padding, part.padding);
+}
+
+static void count_at(Counter *counter, TaskId task, Tally tally) {
+    if (counter->tallies[task].load == 0 && tally.load > 0) {
+        VEC_PUSH(counter->scratch, &counter->tallied, task);
+    }
+    add_tally(&counter->tallies[task], tally);
 }
 
 static void count_where_forced(Counter *counter, const Value *value, Tally tally) {
@@ -33,7 +42,7 @@ static void count_where_forced(Counter *counter, const Value *value, Tally tally
             needed |= ancestry->up_to[user * ancestry->words + word];
         }
         for (uint64_t bits = begun & needed; bits; bits &= bits - 1) {
-            add_tally(&counter->tallies[bits_least(word, bits)], tally);
+            count_at(counter, bits_least(word, bits), tally);
         }
     }
 }
@@ -45,10 +54,10 @@ static void count_at_users_and_pivot(Counter *counter, const Value *value, Tally
         TaskId user = counter->net->flow->users.items[value->first_user + i];
         begun |= counter->up_to_pivot[user];
         needed |= counter->from_pivot[user];
-        add_tally(&counter->tallies[user], user == counter->pivot ? (Tally){0} : tally);
+        count_at(counter, user, user == counter->pivot ? (Tally){0} : tally);
     }
     if (begun && needed) {
-        add_tally(&counter->tallies[counter->pivot], tally);
+        count_at(counter, counter->pivot, tally);
     }
 }
 
@@ -126,9 +135,6 @@ static void credit_overwrites(Counter *counter, PoolId pool, OverwriteVec overwr
     const Flow *flow = counter->net->flow;
     for (uint32_t i = 0; i < overwrites.count; i++) {
         const Overwrite *overwrite = &overwrites.items[i];
-        if (group_pools(flow, overwrite->written_slot.group).items[0] != pool) {
-            continue;
-        }
         bound->is_exact &= overwrite->usable;
         Bytes saved = 0;
         for (uint32_t at = 0; at < overwrite->written.count; at++) {
@@ -153,7 +159,7 @@ static void count_overlapping_pin(Counter *counter, ValueId id) {
     const Value *value = &flow->values.items[id];
     for (uint32_t i = 0; !value->solid && i < value->user_count; i++) {
         TaskId user = flow->users.items[value->first_user + i];
-        counter->tallies[user].load += pinned_bytes_apart(flow, user, id, id);
+        count_at(counter, user, (Tally){.load = pinned_bytes_apart(flow, user, id, id)});
     }
 }
 
@@ -174,10 +180,14 @@ static void count_group(Counter *counter, const Group *group, Bytes granule, boo
     }
 }
 
-/* `groups` are those that can be in no other pool. */
-static void bound_pool(Counter *counter, PoolId pool, IdVec groups, OverwriteVec overwrites,
-                       PoolBound *bound) {
+typedef struct {
+    IdVec groups;            /* that can be in no other pool */
+    OverwriteVec overwrites; /* whose result would rather be in this one */
+} Tenants;
+
+static void bound_pool(Counter *counter, PoolId pool, const Tenants *tenants, PoolBound *bound) {
     const Flow *flow = counter->net->flow;
+    IdVec groups = tenants->groups;
     bool pins_apart = add_pins(flow, groups, counter->granules[pool], bound);
     bound->is_exact &= pins_apart;
     counter->always = counter->at_start = counter->at_end = (Tally){0};
@@ -186,39 +196,46 @@ static void bound_pool(Counter *counter, PoolId pool, IdVec groups, OverwriteVec
         count_group(counter, &flow->groups.items[groups.items[i]], counter->granules[pool],
                     pins_apart, bound);
     }
-    credit_overwrites(counter, pool, overwrites, bound);
+    credit_overwrites(counter, pool, tenants->overwrites, bound);
     raise_bound(bound, counter->at_start);
     raise_bound(bound, counter->at_end);
-    for (TaskId task = 0; task < counter->net->count; task++) {
+    while (counter->tallied.count > 0) {
+        TaskId task = counter->tallied.items[--counter->tallied.count];
         add_tally(&counter->tallies[task], counter->always);
         raise_bound(bound, counter->tallies[task]);
         counter->tallies[task] = (Tally){0};
     }
 }
 
-static IdVec *list_confined_groups(Region *region, const Flow *flow, PoolBound *bounds) {
-    IdVec *groups = NEW_ARRAY(region, IdVec, flow->graph->pools.count);
+static Tenants *list_tenants(Region *region, const Flow *flow, OverwriteVec overwrites,
+                             PoolBound *bounds) {
+    Tenants *tenants = NEW_ARRAY(region, Tenants, flow->graph->pools.count);
     for (PoolId pool = 0; pool < flow->graph->pools.count; pool++) {
         bounds[pool].is_exact = true;
     }
     for (GroupId group = 0; group < flow->groups.count; group++) {
         IdVec pools = group_pools(flow, group);
         if (pools.count == 1) {
-            VEC_PUSH(region, &groups[pools.items[0]], group);
+            VEC_PUSH(region, &tenants[pools.items[0]].groups, group);
         }
         for (uint32_t i = 0; pools.count > 1 && i < pools.count; i++) {
             bounds[pools.items[i]].is_exact = false;
         }
     }
-    return groups;
+    for (uint32_t i = 0; i < overwrites.count; i++) {
+        PoolId pool = group_pools(flow, overwrites.items[i].written_slot.group).items[0];
+        VEC_PUSH(region, &tenants[pool].overwrites, overwrites.items[i]);
+    }
+    return tenants;
 }
 
 PoolBound *bound_pools(Region *region, const Net *net, OverwriteVec overwrites) {
     const Flow *flow = net->flow;
     Region *scratch = region_new();
     PoolBound *bounds = NEW_ARRAY(region, PoolBound, flow->graph->pools.count);
-    const IdVec *groups = list_confined_groups(scratch, flow, bounds);
-    Counter counter = {.net = net,
+    const Tenants *tenants = list_tenants(scratch, flow, overwrites, bounds);
+    Counter counter = {.scratch = scratch,
+                       .net = net,
                        .granules = find_granules(scratch, flow),
                        .tallies = NEW_ARRAY(scratch, Tally, net->count)};
     if (flow->values.count <= 4 * ANCESTRY_LIMIT) {
@@ -230,8 +247,8 @@ PoolBound *bound_pools(Region *region, const Net *net, OverwriteVec overwrites) 
         counter.from_pivot = reach_from(scratch, net, counter.pivot, net->after);
     }
     for (PoolId pool = 0; pool < flow->graph->pools.count; pool++) {
-        if (groups[pool].count > 0) {
-            bound_pool(&counter, pool, groups[pool], overwrites, &bounds[pool]);
+        if (tenants[pool].groups.count > 0) {
+            bound_pool(&counter, pool, &tenants[pool], &bounds[pool]);
         }
     }
     region_free(scratch);

@@ -62,33 +62,34 @@ static void pin_old_addresses(Keeper *keeper, const Address *old) {
     }
 }
 
-/* The pinned pieces of one pool. An event's id is twice the piece's, and one more at its end. */
+/* The pinned pieces of one pool, numbered afresh. An event's id is twice the piece's, and one more
+ * at its end. */
 typedef struct {
     VEC(Keyed) times, addresses;
-    BundleId *owner;     /* by piece */
+    IdVec owners;        /* by piece: its bundle */
     uint32_t *rank;      /* by event: of its address among the distinct ones */
     Heights kept, fixed; /* the live pieces at each rank: those that may move, and the others */
     bool *is_counted;    /* by piece */
     IdVec arrived;       /* pieces that may move, and may still be counted */
 } Sweep;
 
-static Sweep list_pinned_pieces(Keeper *keeper, PoolId pool) {
+static Sweep list_pinned_pieces(Keeper *keeper, Lists by_pool, PoolId pool) {
     Region *scratch = keeper->scratch;
-    Sweep sweep = {.owner = NEW_ARRAY(scratch, BundleId, keeper->bundles.pieces.count),
-                   .rank = NEW_ARRAY(scratch, uint32_t, 2 * (size_t)keeper->bundles.pieces.count)};
-    for (BundleId id = 0; id < keeper->bundles.bundles.count; id++) {
-        const PackItem *item = item_of(keeper, id);
-        uint32_t count = item->pinned && keeper->origins[id].pool == pool ? item->piece_count : 0;
-        for (uint32_t at = item->first_piece; at < item->first_piece + count; at++) {
-            const PackPiece *piece = &keeper->bundles.pieces.items[at];
+    Sweep sweep = {0};
+    FOR_EACH_IN(id, by_pool, pool) {
+        const PackItem *item = item_of(keeper, *id);
+        for (uint32_t i = 0; item->pinned && i < item->piece_count; i++) {
+            const PackPiece *piece = &keeper->bundles.pieces.items[item->first_piece + i];
             Bytes start = item->pin + piece->offset;
-            sweep.owner[at] = id;
-            VEC_PUSH(scratch, &sweep.times, (Keyed){2 * piece->lower + 1, 2 * at});
-            VEC_PUSH(scratch, &sweep.times, (Keyed){2 * piece->upper, 2 * at + 1});
-            VEC_PUSH(scratch, &sweep.addresses, (Keyed){start, 2 * at});
-            VEC_PUSH(scratch, &sweep.addresses, (Keyed){start + piece->size, 2 * at + 1});
+            uint32_t event = 2 * sweep.owners.count;
+            VEC_PUSH(scratch, &sweep.owners, *id);
+            VEC_PUSH(scratch, &sweep.times, (Keyed){2 * piece->lower + 1, event});
+            VEC_PUSH(scratch, &sweep.times, (Keyed){2 * piece->upper, event + 1});
+            VEC_PUSH(scratch, &sweep.addresses, (Keyed){start, event});
+            VEC_PUSH(scratch, &sweep.addresses, (Keyed){start + piece->size, event + 1});
         }
     }
+    sweep.rank = NEW_ARRAY(scratch, uint32_t, sweep.addresses.count);
     sort_keyed(sweep.times.items, sweep.times.count);
     sort_keyed(sweep.addresses.items, sweep.addresses.count);
     for (uint32_t i = 1, rank = 0; i < sweep.addresses.count; i++) {
@@ -103,7 +104,7 @@ static int64_t use_under(const Sweep *sweep, const Heights *use, size_t piece) {
 }
 
 static void set_counted(Keeper *keeper, Sweep *sweep, size_t piece, bool counted) {
-    Heights *use = keeper->may_move[sweep->owner[piece]] ? &sweep->kept : &sweep->fixed;
+    Heights *use = keeper->may_move[sweep->owners.items[piece]] ? &sweep->kept : &sweep->fixed;
     if (sweep->is_counted[piece] != counted) {
         heights_raise(use, sweep->rank[2 * piece], sweep->rank[2 * piece + 1], counted ? 1 : -1);
         sweep->is_counted[piece] = counted;
@@ -117,7 +118,7 @@ static void make_way(Keeper *keeper, Sweep *sweep, size_t pinned) {
         size_t piece = sweep->arrived.items[i];
         if (sweep->is_counted[piece] && sweep->rank[2 * piece] < sweep->rank[2 * pinned + 1] &&
             sweep->rank[2 * pinned] < sweep->rank[2 * piece + 1]) {
-            release(keeper, sweep->owner[piece]);
+            release(keeper, sweep->owners.items[piece]);
             set_counted(keeper, sweep, piece, false);
         }
         sweep->arrived.items[count] = (uint32_t)piece;
@@ -127,15 +128,15 @@ static void make_way(Keeper *keeper, Sweep *sweep, size_t pinned) {
 }
 
 /* Goes through time, and releases each bundle that arrives on bytes that are in use. */
-static void release_collisions(Keeper *keeper, PoolId pool) {
-    Sweep sweep = list_pinned_pieces(keeper, pool);
+static void release_collisions(Keeper *keeper, Lists by_pool, PoolId pool) {
+    Sweep sweep = list_pinned_pieces(keeper, by_pool, pool);
     sweep.kept = heights_new(keeper->scratch, NULL, sweep.addresses.count);
     sweep.fixed = heights_new(keeper->scratch, NULL, sweep.addresses.count);
-    sweep.is_counted = NEW_ARRAY(keeper->scratch, bool, keeper->bundles.pieces.count);
+    sweep.is_counted = NEW_ARRAY(keeper->scratch, bool, sweep.owners.count);
     for (uint32_t i = 0; i < sweep.times.count; i++) {
         uint32_t piece = sweep.times.items[i].id / 2;
         bool arrives = sweep.times.items[i].id % 2 == 0;
-        BundleId owner = sweep.owner[piece];
+        BundleId owner = sweep.owners.items[piece];
         if (arrives && keeper->may_move[owner]) {
             if (use_under(&sweep, &sweep.kept, piece) + use_under(&sweep, &sweep.fixed, piece) >
                 0) {
@@ -187,7 +188,6 @@ static Bundles with_margins(const Keeper *keeper, uint32_t margin) {
 
 Layout place_keeping(Region *region, const PlaceRequest *request, Keeping keeping) {
     Region *scratch = region_new();
-    uint32_t pool_count = request->flow->graph->pools.count;
     OverwriteVec overwrites = agreeing_overwrites(scratch, request->overwrites, keeping.origins);
     Keeper keeper = {.scratch = scratch,
                      .request = request,
@@ -196,16 +196,15 @@ Layout place_keeping(Region *region, const PlaceRequest *request, Keeping keepin
     keeper.origins = NEW_ARRAY(scratch, Address, keeper.bundles.bundles.count);
     keeper.may_move = NEW_ARRAY(scratch, bool, keeper.bundles.bundles.count);
     pin_old_addresses(&keeper, keeping.origins);
-    for (PoolId pool = 0; pool < pool_count; pool++) {
-        release_collisions(&keeper, pool);
+    Lists by_pool = bundles_by_pool(scratch, request->flow, &keeper.bundles, keeper.origins);
+    for (PoolId pool = 0; pool < request->flow->graph->pools.count; pool++) {
+        release_collisions(&keeper, by_pool, pool);
     }
     if (keeping.reach > 0) {
         release_neighbours(&keeper, keeping.reach);
     }
     Bundles wider = with_margins(&keeper, keeping.margin);
-    for (PoolId pool = 0; pool < pool_count; pool++) {
-        pack_pool(scratch, request, &wider, pool, keeper.origins);
-    }
+    pack_pools(scratch, request, &wider, keeper.origins);
     Layout layout = layout_of_bundles(region, request, &keeper.bundles, keeper.origins);
     region_free(scratch);
     return layout;

@@ -1,6 +1,7 @@
 #include "plan/place/place.h"
 
 #include "base/arith.h"
+#include "base/sort.h"
 #include "plan/place/pools.h"
 
 /* Times that bundles are moved on from a pool whose live bytes fitted but whose packing did not. */
@@ -9,15 +10,25 @@ enum { DEMOTION_ROUNDS = 8 };
 /* With more pieces than this, it takes only every third round. */
 enum { LARGE_PIECE_COUNT = 10000 };
 
-PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles *bundles,
-                     PoolId pool, Address *origins) {
+Lists bundles_by_pool(Region *region, const Flow *flow, const Bundles *bundles,
+                      const Address *origins) {
+    ListsBuilder pools = {0};
+    for (BundleId id = 0; id < bundles->bundles.count; id++) {
+        if (bundles->bundles.items[id].item.piece_count > 0) {
+            VEC_PUSH(region, &pools.items, origins[id].pool);
+        }
+        lists_end_one(region, &pools);
+    }
+    return lists_inverted(region, lists_built(region, &pools), bundles->bundles.count,
+                          flow->graph->pools.count);
+}
+
+static PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles *bundles,
+                            Lists by_pool, PoolId pool) {
     VEC(PackItem) items = {0};
     VEC(PackPiece) pieces = {0};
-    for (BundleId id = 0; id < bundles->bundles.count; id++) {
-        PackItem item = bundles->bundles.items[id].item;
-        if (origins[id].pool != pool || item.piece_count == 0) {
-            continue;
-        }
+    FOR_EACH_IN(id, by_pool, pool) {
+        PackItem item = bundles->bundles.items[*id].item;
         for (uint32_t i = 0; i < item.piece_count; i++) {
             VEC_PUSH(region, &pieces, bundles->pieces.items[item.first_piece + i]);
         }
@@ -36,32 +47,42 @@ PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles 
                            .capacity = capacity,
                            .budget = request->budget,
                            .activity = "placing buffers"};
-    PackResult result = pack(region, &problem);
-    uint32_t next = 0;
-    for (BundleId id = 0; id < bundles->bundles.count; id++) {
-        if (origins[id].pool == pool && bundles->bundles.items[id].item.piece_count > 0) {
-            origins[id].offset = result.origins[next++];
-        }
-    }
-    return result;
+    return pack(region, &problem);
 }
 
-Peak find_peak(const Bundles *bundles, const Address *origins, PoolId pool) {
-    Region *scratch = region_new();
-    Bytes *change = NEW_ARRAY(scratch, Bytes, (size_t)bundles->length + 1);
-    for (BundleId id = 0; id < bundles->bundles.count; id++) {
-        const PackItem *item = &bundles->bundles.items[id].item;
-        for (uint32_t i = 0; origins[id].pool == pool && i < item->piece_count; i++) {
-            const PackPiece *piece = &bundles->pieces.items[item->first_piece + i];
-            change[piece->lower] += piece->size;
-            change[piece->upper] -= piece->size;
+const PackResult *pack_pools(Region *region, const PlaceRequest *request, const Bundles *bundles,
+                             Address *origins) {
+    uint32_t pool_count = request->flow->graph->pools.count;
+    Lists by_pool = bundles_by_pool(region, request->flow, bundles, origins);
+    PackResult *results = NEW_ARRAY(region, PackResult, pool_count);
+    for (PoolId pool = 0; pool < pool_count; pool++) {
+        results[pool] = pack_pool(region, request, bundles, by_pool, pool);
+        uint32_t next = 0;
+        FOR_EACH_IN(id, by_pool, pool) {
+            origins[*id].offset = results[pool].origins[next++];
         }
     }
+    return results;
+}
+
+Peak find_peak(const Bundles *bundles, Lists by_pool, PoolId pool) {
+    Region *scratch = region_new();
+    VEC(Keyed) events = {0}; /* at each place, ends and then starts */
+    FOR_EACH_IN(id, by_pool, pool) {
+        const PackItem *item = &bundles->bundles.items[*id].item;
+        for (uint32_t at = item->first_piece; at < item->first_piece + item->piece_count; at++) {
+            VEC_PUSH(scratch, &events, (Keyed){2 * bundles->pieces.items[at].lower + 1, at});
+            VEC_PUSH(scratch, &events, (Keyed){2 * bundles->pieces.items[at].upper, at});
+        }
+    }
+    sort_keyed(events.items, events.count);
     Bytes live = 0;
     Peak peak = {0};
-    for (uint32_t place = 0; place < bundles->length; place++) {
-        live += change[place];
-        peak = live > peak.bytes ? (Peak){live, place} : peak;
+    for (uint32_t i = 0; i < events.count; i++) {
+        Keyed event = events.items[i];
+        Bytes size = bundles->pieces.items[event.id].size;
+        live = event.key % 2 ? live + size : live - size;
+        peak = live > peak.bytes ? (Peak){live, (uint32_t)(event.key / 2)} : peak;
     }
     region_free(scratch);
     return peak;
@@ -90,13 +111,16 @@ Layout layout_of_bundles(Region *region, const PlaceRequest *request, const Bund
         layout.origins[group].offset += bundles->shift[group];
         add_group(&layout, flow, group);
     }
+    Region *scratch = region_new();
+    Lists by_pool = bundles_by_pool(scratch, flow, bundles, origins);
     for (PoolId pool = 0; pool < flow->graph->pools.count; pool++) {
         PoolLayout *use = &layout.pools[pool];
         use->align = max_u64(use->align, flow->graph->pools.items[pool].align);
-        use->peak = use->size ? min_u64(find_peak(bundles, origins, pool).bytes, use->size) : 0;
+        use->peak = min_u64(find_peak(bundles, by_pool, pool).bytes, use->size);
         layout.size += use->size;
         layout.excess += use->size - min_u64(use->size, request->capacities[pool]);
     }
+    region_free(scratch);
     return layout;
 }
 
@@ -119,10 +143,7 @@ static Layout place_within(Region *region, const PlaceRequest *request, const Bu
     for (BundleId id = 0; id < bundles->bundles.count; id++) {
         origins[id] = (Address){pools[id], bundles->bundles.items[id].item.pin};
     }
-    PackResult *results = NEW_ARRAY(scratch, PackResult, graph->pools.count);
-    for (PoolId pool = 0; pool < graph->pools.count; pool++) {
-        results[pool] = pack_pool(scratch, request, bundles, pool, origins);
-    }
+    const PackResult *results = pack_pools(scratch, request, bundles, origins);
     Layout layout = layout_of_bundles(region, request, bundles, origins);
     for (PoolId pool = 0; pool < graph->pools.count; pool++) {
         layout.pools[pool].lower_bound = results[pool].lower_bound;

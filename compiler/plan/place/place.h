@@ -2,6 +2,7 @@
 #ifndef SCHEDC_PLAN_PLACE_PLACE_H
 #define SCHEDC_PLAN_PLACE_PLACE_H
 
+#include "base/lists.h"
 #include "plan/place/bundle.h"
 
 typedef struct {
@@ -38,16 +39,20 @@ Layout layout_of_bundles(Region *region, const PlaceRequest *request, const Bund
 Address *bundle_origins(Region *region, const Flow *flow, const Bundles *bundles,
                         const Layout *layout);
 
-/* Packs the bundles whose entry in `origins` names the pool, and sets their offsets. */
-PackResult pack_pool(Region *region, const PlaceRequest *request, const Bundles *bundles,
-                     PoolId pool, Address *origins);
+/* By pool: the bundles whose entry in `origins` names it, and that have pieces. */
+Lists bundles_by_pool(Region *region, const Flow *flow, const Bundles *bundles,
+                      const Address *origins);
+
+/* Packs each bundle into the pool that its entry in `origins` names, and sets its offset. The
+ * results are by pool. */
+const PackResult *pack_pools(Region *region, const PlaceRequest *request, const Bundles *bundles,
+                             Address *origins);
 
 typedef struct {
     Bytes bytes;
     uint32_t place; /* the first at which so many are live */
 } Peak;
 
-/* Of the bundles whose entry in `origins` names the pool. */
-Peak find_peak(const Bundles *bundles, const Address *origins, PoolId pool);
+Peak find_peak(const Bundles *bundles, Lists by_pool, PoolId pool);
 
 #endif

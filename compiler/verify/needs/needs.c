@@ -4,7 +4,7 @@
 
 #include "base/arith.h"
 #include "model/report.h"
-#include "verify/flood.h"
+#include "verify/needs/flood.h"
 
 enum { NEAR_PREDECESSORS = 4, FUNNEL_HOPS = 4, CREDIT_PER_NEED = 8, CREDIT_PER_EDGE = 4 };
 

@@ -1,7 +1,7 @@
 /* Gives each step of a batch one bit, and floods the bits twice: through the Dag, which shows the
  * steps that they do reach, and through the unions and needs, which shows those that they must. A
  * flood visits only what it reaches, and stops at the last step that the batch is needed for. */
-#include "verify/flood.h"
+#include "verify/needs/flood.h"
 
 #include "base/arith.h"
 #include "base/bits.h"

@@ -1,6 +1,6 @@
 /* The exact search behind verify/needs.h. */
-#ifndef SCHEDC_VERIFY_FLOOD_H
-#define SCHEDC_VERIFY_FLOOD_H
+#ifndef SCHEDC_VERIFY_NEEDS_FLOOD_H
+#define SCHEDC_VERIFY_NEEDS_FLOOD_H
 
 #include "verify/needs.h"
 
