@@ -266,6 +266,10 @@ static void lower_declaration(Lowerer *lowerer, Code *code, CXCursor cursor) {
         code->variable = declare(lowerer, cursor);
         lower_parts(lowerer, code, CODE_DECLARE, &value, !clang_Cursor_isNull(value));
     }
+    if (code->type.kind == TYPE_ARRAY && code->type.size == 0) { /* its length is computed here */
+        Cursors lengths = children_of(lowerer, cursor);
+        lower_parts(lowerer, code, CODE_BLOCK, lengths.items, lengths.count);
+    }
 }
 
 static void lower_call(Lowerer *lowerer, Code *code, CXCursor cursor, Cursors children) {

@@ -112,12 +112,22 @@ static void execute_block(Walker *walker, const Code *block, uint32_t first) {
     }
 }
 
+/* True when a case of the switch around the code may be inside it. */
+static bool may_hide_case(Walker *walker, const Code *code) {
+    bool hides = code->kind == CODE_CASE || code->kind == CODE_UNSUPPORTED;
+    for (uint32_t i = 0; !hides && code->kind != CODE_SWITCH && i < code->part_count; i++) {
+        hides = code->parts[i].kind >= CODE_BLOCK && may_hide_case(walker, &code->parts[i]);
+    }
+    walker->steps++;
+    return hides;
+}
+
 /* The statement of the block at which the value enters, or the count of them for none. */
 static uint32_t find_case(Walker *walker, const Code *block, const Formula *value) {
     uint32_t fallback = block->part_count;
     for (uint32_t i = 0; i < block->part_count; i++) {
-        for (const Code *label = &block->parts[i]; label->kind == CODE_CASE;
-             label = &label->parts[label->part_count - 1]) {
+        const Code *label = &block->parts[i];
+        for (; label->kind == CODE_CASE; label = &label->parts[label->part_count - 1]) {
             const Formula *wanted =
                 label->part_count == 2 ? evaluate(walker, label->parts).formula : NULL;
             if (wanted && wanted->kind != FORMULA_CONSTANT) {
@@ -127,6 +137,9 @@ static uint32_t find_case(Walker *walker, const Code *block, const Formula *valu
                 return i;
             }
             fallback = wanted ? fallback : i;
+        }
+        if (may_hide_case(walker, label)) {
+            give_up(walker, label, "has a case that the importer does not follow");
         }
     }
     return fallback;

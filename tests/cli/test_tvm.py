@@ -215,6 +215,7 @@ def effect(body, preamble=""):
             "int32_t k = a[0]; k = k > 0 ? k : 0; k = (k) < (11) ? (k) : (11); k = t[k];",
             ("r", 0, 48),
         ),
+        ("int32_t v[t[5]]; v[0] = t[0];", ("r", 0, 24)),
         ("int32_t k = 3; if (a[0]) k = 19; k = t[k];", ("r", 0, 80)),
     ],
 )
@@ -241,6 +242,8 @@ def test_helpers_and_macros_are_followed():
         ("*(int32_t*)((uintptr_t)t + 4) = 0;", "pointer whose target cannot be told"),
         ("again: t[0] = 1; if (a[0]) goto again;", "jumps backwards"),
         ("int32_t n = 8; ((int32_t(*)[n])t)[7][0] = 1;", "does not follow"),
+        ("switch (2) { case 1: { t[0] = 1; case 2: t[5] = 1; } }", "has a case that"),
+        ("switch (2) { case 1 ... 3: t[5] = 1; }", "has a case that"),
         ('__asm__("" : : "r"(t));', "uses C that the importer does not follow"),
         ("t[0] = global_workspace_1_var[512];", "reads workspace that it is not given"),
         (
