@@ -9,8 +9,6 @@ typedef struct {
     Cycles start, end;
 } Span;
 
-typedef VEC(Span) SpanVec;
-
 /* Gaps of no cycles are kept, since a job of no cycles fits in one. */
 typedef struct {
     Cycles start, end;

@@ -14,6 +14,11 @@ enum {
     FEWEST_NEIGHBOURS = 4,
     MOST_NEIGHBOURS = 256,
     MOST_BRANCHING_STEPS = 1 << 26, /* bounds the memory for untried choices */
+
+    /* The other methods start on the whole stretch, so in a long one a stuck beam gets more turns.
+     */
+    JOBS_PER_SPARE_TURN = 4096,
+    MOST_SPARE_TURNS = 16,
 };
 
 typedef struct {
@@ -23,10 +28,7 @@ typedef struct {
     const Stretch *stretch;
     Cycles *starts; /* by job */
 
-    /* Each is NULL until it is needed. */
-    Beam *mirror_beam;
-    Repair *repair;
-    Stretch mirror;
+    Repair *repair;       /* NULL until it is needed */
     uint32_t repair_from; /* the jobs that the beam had placed when the repair took over */
 } Solver;
 
@@ -136,25 +138,6 @@ static Verdict branch(Solver *solver, uint64_t steps) {
     return verdict == VERDICT_SCHEDULED && accept_order(solver, order) ? verdict : VERDICT_UNKNOWN;
 }
 
-/* A tight spot that is hard to aim for is often easy to start from. */
-static bool search_backwards(Solver *solver, uint64_t steps) {
-    const Stretch *mirror = &solver->mirror;
-    if (!solver->mirror_beam) {
-        solver->mirror = mirror_stretch(solver->region, solver->stretch);
-        solver->mirror_beam =
-            beam_new(solver->region, mirror, order_greedily(solver->region, mirror));
-    }
-    const uint32_t *backwards = beam_run(solver->mirror_beam, steps);
-    if (!backwards) {
-        return false;
-    }
-    uint32_t *order = NEW_ARRAY(solver->region, uint32_t, mirror->count);
-    for (uint32_t i = 0; i < mirror->count; i++) {
-        order[mirror->count - 1 - i] = mirror->windows[backwards[i]].job;
-    }
-    return accept_order(solver, order);
-}
-
 /* Starts afresh from the beam's work whenever that has halved what was left. */
 static bool repair_beam(Solver *solver, const Beam *beam, uint64_t steps) {
     uint32_t count = solver->stretch->count, length = beam_trouble(beam).length;
@@ -172,17 +155,16 @@ static Verdict try_other_methods(Solver *solver, const Beam *beam, uint64_t step
     if (is_impossible_near(solver, beam_trouble(beam).job, branching)) {
         return VERDICT_IMPOSSIBLE;
     }
-    return repair_beam(solver, beam, steps) || search_backwards(solver, steps / 2)
-               ? VERDICT_SCHEDULED
-               : branch(solver, branching);
+    return repair_beam(solver, beam, steps + steps / 2) ? VERDICT_SCHEDULED
+                                                        : branch(solver, branching);
 }
 
 static Verdict search_stretch(Solver *solver, const uint32_t *hint, uint64_t budget) {
     const Stretch *stretch = solver->stretch;
     Beam *beam = beam_new(solver->region, stretch, hint);
     uint64_t steps = FIRST_TURN_STEPS + (uint64_t)FIRST_TURN_STEPS_PER_JOB * stretch->count;
-    solver->mirror_beam = NULL;
     solver->repair = NULL;
+    uint32_t stuck_turns = 0;
     for (uint64_t spent = 0; spent < budget;) {
         progress_show("meeting deadlines", spent, budget);
         spent += steps;
@@ -190,7 +172,10 @@ static Verdict search_stretch(Solver *solver, const uint32_t *hint, uint64_t bud
         if (accept_order(solver, beam_run(beam, steps))) {
             return VERDICT_SCHEDULED;
         }
-        if (!beam_trouble(beam).is_past && beam_trouble(beam).length < reached + HEADWAY_JOBS) {
+        Trouble trouble = beam_trouble(beam);
+        stuck_turns =
+            trouble.is_past || trouble.length >= reached + HEADWAY_JOBS ? 0 : stuck_turns + 1;
+        if (stuck_turns > min_u32(stretch->count / JOBS_PER_SPARE_TURN, MOST_SPARE_TURNS)) {
             Verdict verdict = try_other_methods(solver, beam, steps);
             if (verdict != VERDICT_UNKNOWN) {
                 return verdict;

@@ -45,36 +45,8 @@ Cutting cut_stretches(Region *region, const Calendar *calendar, JobVec jobs) {
     for (uint32_t i = 0; i < jobs.count; i++) {
         windows[i] = listed[by_release[i].id];
     }
-    cutting.windows = windows;
     cut_windows(region, calendar, windows, jobs.count, &cutting);
     return cutting;
-}
-
-Stretch mirror_stretch(Region *region, const Stretch *stretch) {
-    Moment end = {0, 0};
-    uint32_t first_gap = NO_ID;
-    for (uint32_t i = 0; i < stretch->count; i++) {
-        end.time = max_u64(end.time, stretch->windows[i].deadline.time);
-        end.gap = max_u32(end.gap, stretch->windows[i].deadline.gap);
-        first_gap = min_u32(first_gap, stretch->windows[i].release.gap);
-    }
-    const Gap *gaps = stretch->calendar->gaps;
-    SpanVec busy = {0};
-    for (uint32_t gap = end.gap; gap > first_gap; gap--) {
-        VEC_PUSH(region, &busy, (Span){end.time - gaps[gap].start, end.time - gaps[gap - 1].end});
-    }
-    Calendar *calendar = NEW(region, Calendar);
-    *calendar = calendar_new(region, busy.items, busy.count, stretch->calendar->switch_cycles);
-    JobVec jobs = {0};
-    for (uint32_t i = 0; i < stretch->count; i++) {
-        const JobWindow *window = &stretch->windows[i];
-        Job job = {.release = end.time - window->deadline.time,
-                   .deadline = end.time - window->release.time,
-                   .length = window->length,
-                   .family = window->family};
-        VEC_PUSH(region, &jobs, job);
-    }
-    return (Stretch){calendar, cut_stretches(region, calendar, jobs).windows, stretch->count};
 }
 
 typedef struct {

@@ -50,15 +50,11 @@ static inline bool family_matters(const Calendar *calendar, Cursor end, const Jo
 
 /* Jobs cut into stretches, which have no bearing on each other. */
 typedef struct {
-    const JobWindow *windows; /* of them all */
     VEC(Stretch) stretches;
     uint32_t misfit; /* a job that fits nowhere in its window, or NO_ID. If so, nothing is cut */
 } Cutting;
 
 Cutting cut_stretches(Region *region, const Calendar *calendar, JobVec jobs);
-
-/* The stretch with time running backwards. Each window's `job` is its place in the original. */
-Stretch mirror_stretch(Region *region, const Stretch *stretch);
 
 /* Earliest deadline first, filling gaps that the most urgent job cannot use. Jobs may be late. */
 uint32_t *order_greedily(Region *region, const Stretch *stretch);
