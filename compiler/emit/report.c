@@ -16,12 +16,12 @@ typedef struct {
     const Plan *plan;
     const Graph *graph;
     const char **steps, **lanes; /* their labels */
+    const char **ops, **buffers; /* op_label and buffers' names, close together for the cache */
     bool is_whole;               /* false for the summary */
 } Report;
 
 static void put_buffer_name(const Report *report, const char *key, BufferId buffer) {
-    json_text(report->json, key,
-              buffer == NO_ID ? NULL : report->graph->buffers.items[buffer].name);
+    json_text(report->json, key, buffer == NO_ID ? NULL : report->buffers[buffer]);
 }
 
 static void put_address(const Report *report, Address address) {
@@ -157,7 +157,7 @@ static void put_ops(const Report *report) {
         }
         bool is_call = step->kind == STEP_CALL;
         json_object(json, NULL, JSON_INLINE);
-        json_text(json, "name", op_label(report->plan, report->steps, id));
+        json_text(json, "name", report->ops[id]);
         put_schedule(report, step, is_call ? spans[step->op] : (Span){step->start, step_end(step)});
         if (is_call && report->graph->ops.items[step->op].parts > 1) {
             json_uint(json, "parts", report->graph->ops.items[step->op].parts);
@@ -177,8 +177,8 @@ static void put_edges(const Report *report) {
     for (uint32_t i = 0; i < report->plan->links.edge_count; i++) {
         const Edge *edge = &report->plan->links.edges[i];
         json_object(json, NULL, JSON_INLINE);
-        json_text(json, "from", op_label(report->plan, report->steps, edge->from));
-        json_text(json, "to", op_label(report->plan, report->steps, edge->to));
+        json_text(json, "from", report->ops[edge->from]);
+        json_text(json, "to", report->ops[edge->to]);
         json_text(json, "kind", EDGE_KIND_NAMES[edge->kind]);
         put_buffer_name(report, "buffer", edge->buffer);
         json_end(json);
@@ -240,7 +240,7 @@ static void put_step(const Report *report, StepId id) {
     const Step *step = &report->plan->steps.items[id];
     json_object(json, NULL, JSON_INLINE);
     json_text(json, "name", report->steps[id]);
-    if (step->op != NO_ID && report->steps[id] != report->graph->ops.items[step->op].name) {
+    if (step->kind == STEP_RELOAD || report->steps[id] != report->ops[id]) {
         json_text(json, "op", report->graph->ops.items[step->op].name);
         json_uint(json, "part", step->part);
     }
@@ -281,6 +281,18 @@ static void put_placements(const Report *report) {
     json_end(json);
 }
 
+static void gather_names(Report *report) {
+    const Plan *plan = report->plan;
+    report->ops = NEW_ARRAY(report->scratch, const char *, plan->steps.count);
+    report->buffers = NEW_ARRAY(report->scratch, const char *, report->graph->buffers.count);
+    for (StepId id = 0; id < plan->steps.count; id++) {
+        report->ops[id] = op_label(plan, report->steps, id);
+    }
+    for (BufferId id = 0; id < report->graph->buffers.count; id++) {
+        report->buffers[id] = report->graph->buffers.items[id].name;
+    }
+}
+
 static void put_report(FILE *stream, const Plan *plan, bool is_whole) {
     Region *scratch = region_new();
     Json json = {.stream = stream};
@@ -291,6 +303,7 @@ static void put_report(FILE *stream, const Plan *plan, bool is_whole) {
                      .steps = step_labels(scratch, plan),
                      .lanes = lane_labels(scratch, plan),
                      .is_whole = is_whole};
+    gather_names(&report);
     json_object(&json, NULL, JSON_ROWS);
     put_figures(&report);
     put_options(&json, &plan->options);
