@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/identifier.h"
 #include "tvm/walker.h"
 
 enum { CALL_DEPTH_LIMIT = 32, LIBRARY_CALL_COST = 20, ALLOCATION_LIMIT = INT32_MAX };
@@ -115,9 +116,25 @@ static void call_unseen(Walker *walker, const Code *code, const KernelCall *call
         saturating_add(trace->cost, saturating_mul(walker->scope->repeats, LIBRARY_CALL_COST));
 }
 
+/* The tables declare a kernel with pointers and int32_t alone. */
+static bool has_plain_signature(const Code *call) {
+    bool is_plain = call->type.kind == TYPE_VOID ||
+                    (type_is_integer(call->type) && call->type.size == sizeof(int32_t));
+    for (uint32_t i = 0; i < call->part_count; i++) {
+        is_plain &=
+            !type_is_integer(call->parts[i].type) || call->parts[i].type.size <= sizeof(int32_t);
+    }
+    return is_plain;
+}
+
 static Term list_call(Walker *walker, const Code *code, KernelCall call) {
     if (walker->scope->outer || walker->frame->escapes) {
         give_up(walker, code, "calls a kernel in a loop or under a condition");
+    } else if (!has_plain_signature(code)) {
+        give_up(walker, code,
+                "calls a kernel that takes a 64-bit number, or returns neither int32_t nor void");
+    } else if (is_reserved_word(call.kernel->name)) {
+        give_up(walker, code, "calls a kernel whose name C or C++ reserves");
     }
     VEC_PUSH(walker->region, &walker->trace->calls, call);
     return number_term(walker, 0);
@@ -130,7 +147,8 @@ Term execute_call(Walker *walker, const Code *code) {
         arguments[i] = evaluate(walker, &code->parts[i]);
         has_pointers |= arguments[i].handle != NUMBER;
     }
-    KernelCall call = {code->callee, code->position, arguments, code->part_count};
+    KernelCall call = {code->callee, code->position, arguments, code->part_count,
+                       code->type.kind == TYPE_VOID};
     for (size_t i = 0; i < COUNT_OF(MODELLED); i++) {
         if (strcmp(MODELLED[i].name, call.kernel->name) == 0 &&
             MODELLED[i].argument_count == call.argument_count) {
@@ -161,7 +179,8 @@ static void walk(Region *region, Trace *trace, const KernelCall *call, bool is_m
 }
 
 void walk_main(Region *region, Trace *trace, const Function *function, const Term *arguments) {
-    KernelCall call = {function, function->position, arguments, function->parameter_count};
+    KernelCall call = {function, function->position, arguments,
+                       .argument_count = function->parameter_count};
     walk(region, trace, &call, true);
 }
 

@@ -8,6 +8,7 @@
 
 typedef enum {
     TYPE_OTHER,
+    TYPE_VOID,
     TYPE_SIGNED,
     TYPE_UNSIGNED,
     TYPE_BOOL,
@@ -19,6 +20,10 @@ typedef struct {
     TypeKind kind;
     Bytes size, target_size; /* the second is of what a pointer or an array holds */
 } Type;
+
+static inline bool type_is_integer(Type type) {
+    return type.kind == TYPE_SIGNED || type.kind == TYPE_UNSIGNED;
+}
 
 typedef uint32_t VariableId;
 typedef struct Function Function;

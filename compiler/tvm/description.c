@@ -160,6 +160,9 @@ static void put_op(Describer *describer, uint32_t id) {
     }
     json_end(json);
     put_scratch(json, call);
+    if (call->returns_void) {
+        json_text(json, "returns", "void");
+    }
     json_uint(json, "cycles", call->cycles);
     json_end(json);
 }

@@ -122,7 +122,7 @@ void write_glue(FILE *stream, const Model *model, const Naming *naming,
 }
 
 static void write_prototype(FILE *stream, const Call *call) {
-    fprintf(stream, "int32_t %s%s", call->kernel->name,
+    fprintf(stream, "%s %s%s", call->returns_void ? "void" : "int32_t", call->kernel->name,
             call->stack_size ? STACKED_SUFFIX "(void *" : "(");
     for (uint32_t i = 0; i < call->arguments.count; i++) {
         fprintf(stream, "%s%s", i || call->stack_size ? ", " : "",

@@ -57,8 +57,7 @@ static bool has_counted_form(const Walker *walker, const Code *loop) {
     const Variable *declared = &walker->frame->function->variables.items[variable];
     return tested->kind == CODE_CAST && tested->parts[0].kind == CODE_VARIABLE &&
            tested->parts[0].variable == variable && !declared->is_in_memory &&
-           (declared->type.kind == TYPE_SIGNED || declared->type.kind == TYPE_UNSIGNED) &&
-           !assigns(walker, &loop->parts[3], variable) &&
+           type_is_integer(declared->type) && !assigns(walker, &loop->parts[3], variable) &&
            is_invariant(walker, &test->parts[1], loop) &&
            is_invariant(walker, &step->parts[1], loop);
 }

@@ -4,11 +4,8 @@
 #include <string.h>
 
 #include "base/names.h"
-#include "tvm/spelling.h"
 
 enum { NESTING_LIMIT = 1000 };
-
-typedef VEC(CXCursor) Cursors;
 
 typedef struct {
     Region *region;
@@ -23,71 +20,6 @@ typedef struct {
     Cursors declarations; /* by variable */
     uint32_t nesting;
 } Lowerer;
-
-typedef struct {
-    Region *region;
-    Cursors cursors;
-} Collector;
-
-const char *take_text(Region *region, CXString text) {
-    const char *letters = clang_getCString(text);
-    const char *copy = region_string(region, letters, strlen(letters));
-    clang_disposeString(text);
-    return copy;
-}
-
-Position position_of(CXTranslationUnit unit, const Source *source, CXSourceLocation location) {
-    CXFile file;
-    unsigned offset;
-    clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
-    if (!file) {
-        return (Position){source, NO_ID};
-    }
-    /* A place inside a macro's expansion is in no file, so ask about where it was expanded. */
-    CXSourceLocation expansion = clang_getLocationForOffset(unit, file, offset);
-    return (Position){source, clang_Location_isFromMainFile(expansion) ? offset : NO_ID};
-}
-
-static enum CXChildVisitResult collect(CXCursor child, CXCursor parent, CXClientData data) {
-    (void)parent;
-    Collector *collector = data;
-    if (!clang_isReference(child.kind) && !clang_isAttribute(child.kind)) {
-        VEC_PUSH(collector->region, &collector->cursors, child);
-    }
-    return CXChildVisit_Continue;
-}
-
-static Cursors children_of(const Lowerer *lowerer, CXCursor cursor) {
-    Collector collector = {.region = lowerer->region};
-    clang_visitChildren(cursor, collect, &collector);
-    return collector.cursors;
-}
-
-/* 0 for an array of variable length. An incomplete type counts as a byte, as `void` does in GNU C.
- */
-static Bytes size_of(CXType type) {
-    long long size = clang_Type_getSizeOf(type);
-    return size > 0 ? (Bytes)size : size != CXTypeLayoutError_NotConstantSize;
-}
-
-static Type type_of(CXCursor cursor) {
-    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-    if (type.kind == CXType_Invalid) {
-        return (Type){0};
-    }
-    if (type.kind == CXType_Pointer) {
-        return (Type){TYPE_POINTER, size_of(type), size_of(clang_getPointeeType(type))};
-    }
-    CXType element = clang_getArrayElementType(type);
-    if (element.kind != CXType_Invalid) {
-        return (Type){TYPE_ARRAY, size_of(type), size_of(element)};
-    }
-    TypeKind kind = type.kind == CXType_Bool                                    ? TYPE_BOOL
-                    : type.kind >= CXType_Char_U && type.kind <= CXType_UInt128 ? TYPE_UNSIGNED
-                    : type.kind >= CXType_Char_S && type.kind <= CXType_Int128  ? TYPE_SIGNED
-                                                                                : TYPE_OTHER;
-    return (Type){kind, size_of(type), 0};
-}
 
 /* Its hash or, when another declaration has that, the next that is free. */
 static const char *key_of(const Lowerer *lowerer, CXCursor declaration) {
@@ -267,7 +199,7 @@ static void lower_declaration(Lowerer *lowerer, Code *code, CXCursor cursor) {
         lower_parts(lowerer, code, CODE_DECLARE, &value, !clang_Cursor_isNull(value));
     }
     if (code->type.kind == TYPE_ARRAY && code->type.size == 0) { /* its length is computed here */
-        Cursors lengths = children_of(lowerer, cursor);
+        Cursors lengths = children_of(lowerer->region, cursor);
         lower_parts(lowerer, code, CODE_BLOCK, lengths.items, lengths.count);
     }
 }
@@ -330,7 +262,7 @@ static void lower_by_kind(Lowerer *lowerer, Code *code, CXCursor cursor) {
         lower_declaration(lowerer, code, cursor);
         return;
     }
-    Cursors children = children_of(lowerer, cursor);
+    Cursors children = children_of(lowerer->region, cursor);
     enum CXCursorKind kind = cursor.kind;
     if (kind == CXCursor_IntegerLiteral || kind == CXCursor_CharacterLiteral ||
         kind == CXCursor_UnaryExpr) {
@@ -370,7 +302,7 @@ static void lower_definition(Lowerer *lowerer, Function *function, CXCursor defi
     lowerer->function = function;
     lowerer->variable_ids = (NameTable){0};
     lowerer->declarations.count = 0;
-    Cursors children = children_of(lowerer, definition);
+    Cursors children = children_of(lowerer->region, definition);
     for (uint32_t i = 0; i < children.count; i++) {
         if (children.items[i].kind == CXCursor_ParmDecl) {
             function->parameter_count = declare(lowerer, children.items[i]) + 1;

@@ -28,7 +28,7 @@ typedef struct {
     VEC(Argument) arguments;
     VEC(Stretch) scratch; /* in the workspace: rising, and apart */
     Bytes stack_size;     /* for TVMBackendAllocWorkspace */
-    bool has_side_effects;
+    bool has_side_effects, returns_void;
     Cycles cycles;
 } Call;
 

@@ -43,7 +43,8 @@ static bool list_parameters(Model *model, Diag *diag) {
 }
 
 static bool add_call(Model *model, const Trace *trace, const KernelCall *listed, Diag *diag) {
-    Call call = {listed->kernel, listed->position, .cycles = 1};
+    Call call = {listed->kernel, listed->position, .returns_void = listed->returns_void,
+                 .cycles = 1};
     for (uint32_t i = 0; i < listed->argument_count; i++) {
         Term term = listed->arguments[i];
         Argument argument = {term.handle < ANYWHERE, .number = term.formula->range.least};
@@ -250,7 +251,8 @@ static void walk_call(Survey *survey) {
                           formula_constant(survey->region, argument->number)};
         VEC_PUSH(survey->region, &survey->trace.handles, argument->handle);
     }
-    KernelCall walked = {call->kernel, call->position, terms, call->arguments.count};
+    KernelCall walked = {call->kernel, call->position, terms,
+                         .argument_count = call->arguments.count};
     walk_kernel(survey->region, &survey->trace, &walked);
     if (!survey->trace.trouble.reason) {
         survey_sites(survey);

@@ -67,6 +67,7 @@ typedef struct {
     Position position;
     const Term *arguments;
     uint32_t argument_count;
+    bool returns_void;
 } KernelCall;
 
 typedef struct {

@@ -310,11 +310,21 @@ def test_outside_code_in_a_planned_workspace_must_be_declared():
         ('#include "absent.h"\n', "default_lib1.c:1:10: error: 'absent.h' file not found"),
         ("int t___tvm_main__(int* y) { y[0] = 1; return 0; }", "touches memory itself"),
         ("int k(int*); int t___tvm_main__(int* y) { while (1) k(y); }", "in a loop"),
+        ("int k(long long); int t___tvm_main__(int* y) { return k(-1); }", "64-bit number"),
+        ("char k(void); int t___tvm_main__(int* y) { return k(); }", "neither int32_t nor void"),
+        ("int new(void); int t___tvm_main__(int* y) { return new(); }", "C++ reserves"),
     ],
 )
 def test_other_files_are_refused(text, message):
     Path("default_lib1.c").write_text(text)
     assert message in schedc_tvm("default_lib1.c", "-o", "model.json", status=1).stderr
+
+
+def test_a_kernel_with_no_result_has_no_status():
+    text = "void k(int* y) { y[0] = 1; } int t___tvm_main__(int* y) { k(y); return 0; }"
+    Path("default_lib1.c").write_text(text)
+    assert import_model("default_lib1.c")["ops"][0]["returns"] == "void"
+    assert "void k(void *);" in Path("model.kernels.h").read_text()
 
 
 def test_a_file_saved_on_windows_gives_the_same_description():
