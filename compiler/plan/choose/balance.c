@@ -35,7 +35,7 @@ static void add_draft(Descent *descent, Draft draft) {
 
 static bool probe(Descent *descent, Load limit, uint64_t steps) {
     Squeeze squeeze = {limit, time_allowed(descent->fastest), lowest(descent)->schedule.order,
-                       steps};
+                       steps, .needs_goal = true};
     Draft draft = find_fastest_within(descent->planner, squeeze, &descent->steps_spent);
     bool found = draft.schedule.makespan <= squeeze.goal &&
                  load_total(&draft.peak) < load_total(&lowest(descent)->peak);
@@ -115,7 +115,7 @@ static void lower_peaks(Descent *descent, uint64_t steps) {
 /* Another schedule within a draft's peak, and the fastest that can be found there. */
 static Draft polish(Descent *descent, const Draft *draft, uint64_t steps) {
     Planner *planner = descent->planner;
-    Squeeze squeeze = {draft->peak, planner->time_bound, draft->schedule.order, steps};
+    Squeeze squeeze = {draft->peak, planner->time_bound, draft->schedule.order, .steps = steps};
     load_raise(&squeeze.limit, &planner_lean(planner)->peak);
     return find_fastest_within(planner, squeeze, &descent->steps_spent);
 }
@@ -200,7 +200,7 @@ static bool restart_with_margin(Descent *descent) {
     uint64_t steps = planner->steps / 16;
     for (uint32_t round = 0; round < rounds; round++) {
         offer(planner, (Offer){&draft.schedule, REUSE_IN_ORDER, .pack_steps = steps / 2});
-        Squeeze squeeze = {draft.peak, planner->time_bound, draft.schedule.order, steps};
+        Squeeze squeeze = {draft.peak, planner->time_bound, draft.schedule.order, .steps = steps};
         for (uint32_t account = 0; account < planner->accounts.count; account++) {
             Bytes *bytes = &squeeze.limit.bytes[account];
             Bytes margin = divide_up(*bytes, UINT64_C(4) << rounds >> round);
@@ -241,7 +241,7 @@ static bool start_descent(Descent *descent) {
             return false;
         }
         Squeeze squeeze = {planner->limit, draft.schedule.makespan, draft.schedule.order,
-                           planner->steps / 3};
+                           .steps = planner->steps / 3};
         draft = find_fastest_within(planner, squeeze, &descent->steps_spent);
     }
     add_draft(descent, draft);

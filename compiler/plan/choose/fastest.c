@@ -9,6 +9,9 @@
 #include "plan/order/seeds.h"
 #include "plan/order/time_bound.h"
 
+/* For each unit of a net's size. */
+enum { DISPATCH_STEPS = 10, GUIDE_STEPS = 15 };
+
 enum { SHORTEST_REACH = 64 };
 static const double REACH_SHARE = 0.8;
 
@@ -92,33 +95,39 @@ static uint32_t affordable_reach(const Planner *planner, const Load *limit) {
     return reach < SHORTEST_REACH ? 0 : reach;
 }
 
+static bool got_further(const Attempt *left, const Attempt *right) {
+    return left->started_count != right->started_count
+               ? left->started_count > right->started_count
+               : left->schedule.makespan < right->schedule.makespan;
+}
+
 /* Where the critical path sets the pace it is the best guide to what runs first, and where the
- * amount of work does, the lean order is. */
+ * amount of work does, the lean order is. A schedule that would end after `give_up` is dropped. */
 static Schedule dispatch_within(Region *scratch, Planner *planner, const Squeeze *squeeze,
-                                Budget *budget) {
+                                Cycles give_up, Budget *budget) {
     const Net *net = &planner->net;
     MemoryGuard guard = {&planner->accounts, squeeze->limit,
                          .safe_order = planner_lean(planner)->order};
-    uint32_t reach = affordable_reach(planner, &squeeze->limit);
-    Schedule best = {.makespan = UNLIMITED};
-    for (uint32_t tries = 0; tries < 2 && best.makespan > squeeze->goal; tries++) {
-        bool by_path = planner->prefers_critical_path != (tries == 1);
-        guard.reach = by_path ? reach : 0;
+    bool first_by_path = planner->prefers_critical_path;
+    Attempt best = {.schedule.makespan = UNLIMITED};
+    for (uint32_t tries = 0; tries < 2 && best.schedule.makespan > squeeze->goal; tries++) {
+        bool by_path = first_by_path != (tries == 1);
+        guard.reach = by_path ? affordable_reach(planner, &squeeze->limit) : 0;
         const TaskId *preference =
             by_path ? critical_first(scratch, net)
                     : urgent_first(scratch, net, guard.safe_order, squeeze->goal);
-        Schedule found = dispatch(scratch, net, preference, &guard);
-        budget_spend(budget, 10 * net_size(net));
-        if (found.makespan < best.makespan) {
+        Attempt found = dispatch_by(scratch, net, preference, &guard, give_up);
+        budget_spend(budget, DISPATCH_STEPS * net_size(net));
+        if (got_further(&found, &best)) {
             best = found;
             planner->prefers_critical_path = by_path;
         }
         if (budget->left == 0 && planner->has_tried_both) {
-            return best;
+            break;
         }
         planner->has_tried_both |= tries == 1 && !load_within(&squeeze->limit, &planner->lean.peak);
     }
-    return best;
+    return best.schedule;
 }
 
 /* The guide may hold the gains of earlier searches, which a repair keeps. */
@@ -135,27 +144,36 @@ static void follow_guide(Region *scratch, const Planner *planner, const Squeeze 
     }
     keep_faster(best, dispatch(scratch, net, order, &guard));
     budget->left += share.left;
-    budget_spend(budget, 15 * net_size(net));
+    budget_spend(budget, GUIDE_STEPS * net_size(net));
+}
+
+static Schedule search_within(Region *scratch, Planner *planner, const Squeeze *squeeze,
+                              Budget *budget) {
+    const Net *net = &planner->net;
+    if (planner->options->keep_order) {
+        return replay_order(scratch, net, &planner->accounts, squeeze->limit, squeeze->guide);
+    }
+    bool can_mend = budget->left > (DISPATCH_STEPS + GUIDE_STEPS) * net_size(net);
+    Cycles give_up = squeeze->needs_goal && !can_mend ? squeeze->goal : UNLIMITED;
+    Schedule best = dispatch_within(scratch, planner, squeeze, give_up, budget);
+    if (best.makespan > squeeze->goal && budget->left > GUIDE_STEPS * net_size(net)) {
+        follow_guide(scratch, planner, squeeze, budget, &best);
+    }
+    if (best.makespan != UNLIMITED) {
+        Annealing annealing = {net, &planner->accounts, squeeze->limit, squeeze->goal,
+                               planner->seed++};
+        anneal(&annealing, &best, budget);
+    }
+    return best;
 }
 
 Draft find_fastest_within(Planner *planner, Squeeze squeeze, uint64_t *steps_spent) {
-    const Net *net = &planner->net;
     Region *scratch = region_new();
     Budget budget = {squeeze.steps};
-    Schedule best;
-    if (planner->options->keep_order) {
-        best = replay_order(scratch, net, &planner->accounts, squeeze.limit, squeeze.guide);
-    } else {
-        best = dispatch_within(scratch, planner, &squeeze, &budget);
-        if (best.makespan > squeeze.goal && budget.left > 15 * net_size(net)) {
-            follow_guide(scratch, planner, &squeeze, &budget, &best);
-        }
-        Annealing annealing = {net, &planner->accounts, squeeze.limit, squeeze.goal,
-                               planner->seed++};
-        anneal(&annealing, &best, &budget);
-    }
+    Schedule best = search_within(scratch, planner, &squeeze, &budget);
     *steps_spent += squeeze.steps - budget.left;
-    Draft draft = finish_draft(planner, best);
+    Draft draft =
+        best.makespan == UNLIMITED ? (Draft){.schedule = best} : finish_draft(planner, best);
     region_free(scratch);
     return draft;
 }

@@ -18,6 +18,8 @@ typedef struct {
     Cycles goal;
     const TaskId *guide; /* an order to stay close to */
     uint64_t steps;
+    bool needs_goal; /* a slower schedule is of no use, and may come back as a makespan of UNLIMITED
+                      */
 } Squeeze;
 
 /* Adds what it spent to `steps_spent`. */

@@ -1,23 +1,10 @@
 #include "plan/order/dispatch.h"
 
-#include "base/heights.h"
 #include "base/sort.h"
 #include "plan/order/schedule.h"
 
 /* Ready tasks that one moment may turn down for lack of memory. */
 enum { REFUSAL_LIMIT = 8 };
-
-/* What the tasks not yet started would need, were they run one at a time in the safe order. */
-typedef struct {
-    const MemoryGuard *guard;
-    Ledger ledger;
-    Heights needs[ACCOUNT_LIMIT];
-    const uint32_t *place;  /* by task, in the safe order */
-    uint32_t *opens;        /* by value: the place of its first user */
-    uint32_t *closes;       /* and the one after its last */
-    uint32_t *users_left;   /* that have not started */
-    uint32_t first_waiting; /* place */
-} Reserve;
 
 /* The workers together, or one unit. */
 typedef struct {
@@ -47,90 +34,9 @@ typedef struct {
     Heap distant;         /* tasks beyond the guard's reach, by place */
     uint32_t passed_over; /* tasks sent to sleep since the last start */
     Reserve *reserve;
+    Cycles work_left; /* for which the tasks not yet started will hold workers */
+    Cycles least_makespan;
 } Dispatcher;
-
-static Reserve *reserve_new(Region *region, const Net *net, const MemoryGuard *guard) {
-    const Accounts *accounts = guard->accounts;
-    uint32_t value_count = net->flow->values.count;
-    Reserve *reserve = NEW(region, Reserve);
-    *reserve = (Reserve){.guard = guard,
-                         .ledger = ledger_new(region, accounts),
-                         .place = order_places(region, guard->safe_order, net->count),
-                         .opens = region_no_ids(region, value_count),
-                         .closes = NEW_ARRAY(region, uint32_t, value_count),
-                         .users_left = NEW_ARRAY(region, uint32_t, value_count)};
-    Bytes *needs = NEW_ARRAY(region, Bytes, (uint64_t)net->count * accounts->count);
-    Ledger serial = ledger_new(region, accounts);
-    for (uint32_t place = 0; place < net->count; place++) {
-        TaskId task = guard->safe_order[place];
-        ledger_start(&serial, task);
-        for (size_t account = 0; account < accounts->count; account++) {
-            needs[account * net->count + place] = serial.live.bytes[account];
-        }
-        ledger_end(&serial, task);
-        for (uint32_t i = accounts->values.first[task]; i < accounts->values.first[task + 1]; i++) {
-            ValueId value = accounts->values.items[i];
-            reserve->opens[value] = min_u32(reserve->opens[value], place);
-            reserve->closes[value] = place + 1;
-            reserve->users_left[value] = accounts->entries[value].unended;
-        }
-    }
-    for (size_t account = 0; account < accounts->count; account++) {
-        reserve->needs[account] = heights_new(region, needs + account * net->count, net->count);
-    }
-    return reserve;
-}
-
-/* How the task changes what is live from now until its own place in the safe order. */
-static int64_t early_change(const Reserve *reserve, ValueId value) {
-    const Entry *entry = &reserve->ledger.entries[value];
-    return (entry->started ? 0 : (int64_t)entry->size) -
-           (reserve->users_left[value] == 1 ? (int64_t)(entry->size - entry->credit) : 0);
-}
-
-static bool reserve_admits(Reserve *reserve, TaskId task) {
-    const Accounts *accounts = reserve->guard->accounts;
-    const Load *limit = &reserve->guard->limit;
-    Load load = ledger_preview(&reserve->ledger, task);
-    if (!load_within(&load, limit)) {
-        return false;
-    }
-    int64_t change[ACCOUNT_LIMIT] = {0};
-    for (uint32_t i = accounts->values.first[task]; i < accounts->values.first[task + 1]; i++) {
-        ValueId value = accounts->values.items[i];
-        change[accounts->entries[value].account] += early_change(reserve, value);
-    }
-    for (uint32_t account = 0; account < accounts->count; account++) {
-        if (change[account] > 0 && reserve->place[task] > reserve->first_waiting &&
-            (Bytes)(heights_highest(&reserve->needs[account], reserve->first_waiting,
-                                    reserve->place[task]) +
-                    change[account]) > limit->bytes[account]) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool reserve_reaches(const Reserve *reserve, uint64_t place) {
-    return reserve->guard->reach == 0 || place - reserve->first_waiting < reserve->guard->reach;
-}
-
-static void reserve_start(Reserve *reserve, TaskId task) {
-    const Lists *values = &reserve->guard->accounts->values;
-    uint32_t from = reserve->first_waiting;
-    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
-        ValueId value = values->items[i];
-        const Entry *entry = &reserve->ledger.entries[value];
-        Heights *needs = &reserve->needs[entry->account];
-        if (!entry->started) {
-            heights_raise(needs, from, reserve->opens[value], (int64_t)entry->size);
-        }
-        if (--reserve->users_left[value] == 0 && reserve->closes[value] > from + 1) {
-            heights_raise(needs, from, reserve->closes[value] - 1, -(int64_t)entry->size);
-        }
-    }
-    ledger_start(&reserve->ledger, task);
-}
 
 static uint32_t queue_of(const Net *net, TaskId task) {
     return net->work[task].lane == ANY_WORKER ? 0 : 1 + net->work[task].lane - net->workers;
@@ -196,6 +102,9 @@ static void start_call(Dispatcher *dispatcher, TaskId task) {
     dispatcher->queues[queue_of(net, task)].free_lanes--;
     heap_push(dispatcher->scratch, &dispatcher->holding, start + work->hold, queue_of(net, task));
     record_start(dispatcher, task, lane, start);
+    dispatcher->work_left -= work->lane == ANY_WORKER ? work->hold : 0;
+    dispatcher->least_makespan = max_u64(start + work->cycles + net->tail[task],
+                                         dispatcher->now + dispatcher->work_left / net->workers);
 }
 
 static void make_ready(Dispatcher *dispatcher, TaskId task) {
@@ -333,11 +242,14 @@ static Dispatcher dispatcher_new(Region *scratch, const Net *net, const TaskId *
     for (uint32_t queue = 0; queue < queue_count; queue++) {
         dispatcher.queues[queue].free_lanes = queue == 0 ? net->workers : 1;
     }
+    for (TaskId task = 0; task < net->count; task++) {
+        dispatcher.work_left += net->work[task].lane == ANY_WORKER ? net->work[task].hold : 0;
+    }
     return dispatcher;
 }
 
-Schedule dispatch(Region *region, const Net *net, const TaskId *preference,
-                  const MemoryGuard *guard) {
+Attempt dispatch_by(Region *region, const Net *net, const TaskId *preference,
+                    const MemoryGuard *guard, Cycles goal) {
     Region *scratch = region_new();
     Dispatcher dispatcher = dispatcher_new(scratch, net, preference, schedule_new(region, net));
     dispatcher.reserve = guard ? reserve_new(scratch, net, guard) : NULL;
@@ -346,7 +258,8 @@ Schedule dispatch(Region *region, const Net *net, const TaskId *preference,
             make_ready(&dispatcher, task);
         }
     }
-    for (handle_events(&dispatcher); dispatcher.started_count < net->count;
+    for (handle_events(&dispatcher);
+         dispatcher.started_count < net->count && dispatcher.least_makespan <= goal;
          handle_events(&dispatcher)) {
         TaskId task = choose_task(&dispatcher);
         if (task != NO_ID) {
@@ -358,6 +271,14 @@ Schedule dispatch(Region *region, const Net *net, const TaskId *preference,
         }
     }
     region_free(scratch);
+    if (dispatcher.started_count < net->count) {
+        return (Attempt){{.makespan = UNLIMITED}, dispatcher.started_count};
+    }
     schedule_sort(&dispatcher.schedule, net);
-    return dispatcher.schedule;
+    return (Attempt){dispatcher.schedule, net->count};
+}
+
+Schedule dispatch(Region *region, const Net *net, const TaskId *preference,
+                  const MemoryGuard *guard) {
+    return dispatch_by(region, net, preference, guard, UNLIMITED).schedule;
 }

@@ -3,20 +3,20 @@
 #ifndef SCHEDC_PLAN_ORDER_DISPATCH_H
 #define SCHEDC_PLAN_ORDER_DISPATCH_H
 
-#include "plan/order/ledger.h"
-
-/* Keeps live bytes within a limit. A task may jump the queue only if the rest could still finish in
- * `safe_order`, whose own peak is within the limit, so the schedule never gets stuck. */
-typedef struct {
-    const Accounts *accounts;
-    Load limit;
-    const TaskId *safe_order;
-    uint32_t reach; /* how many places of `safe_order` a task may jump; 0 for any number */
-} MemoryGuard;
+#include "plan/order/reserve.h"
 
 /* Among ready tasks of equal priority, the earlier in `preference` goes first; it lists every
  * task, in any order. `guard` may be NULL. */
 Schedule dispatch(Region *region, const Net *net, const TaskId *preference,
                   const MemoryGuard *guard);
+
+/* A schedule, or how far one got before it could no longer end by its goal. */
+typedef struct {
+    Schedule schedule; /* its makespan is UNLIMITED if it was given up */
+    uint32_t started_count;
+} Attempt;
+
+Attempt dispatch_by(Region *region, const Net *net, const TaskId *preference,
+                    const MemoryGuard *guard, Cycles goal);
 
 #endif

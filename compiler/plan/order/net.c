@@ -137,11 +137,16 @@ TaskId *urgent_first(Region *region, const Net *net, const TaskId *order, Cycles
     Keyed *keyed = NEW_ARRAY(scratch, Keyed, net->count);
     end = min_u64(end, TOTAL_LIMIT);
     double pace = (double)end / ((double)(net_mean_cycles(net) + 1) * net->count);
+    Cycles slack = end;
+    for (TaskId task = 0; task < net->count; task++) {
+        slack = min_u64(slack, end - min_u64(end, net->tail[task] + net->work[task].cycles));
+    }
     Cycles done = 0;
     for (uint32_t place = 0; place < net->count; place++) {
         TaskId task = order[place];
         Cycles path = net->tail[task] + net->work[task].cycles;
-        Cycles latest = end - min_u64(end, path + path / 2); /* the path will wait for lanes too */
+        Cycles margin = min_u64(path, slack) / 2; /* the path will wait for lanes too */
+        Cycles latest = end - min_u64(end, path + margin);
         keyed[place] = (Keyed){min_u64((Cycles)(pace * (double)done), latest), task};
         done += net->work[task].cycles;
     }
