@@ -69,6 +69,12 @@ def test_a_proof_by_search_names_the_deadlines_that_it_needs():
     assert all(f"op '{name}'" in message for name in "abc")
 
 
+def test_a_long_proof_is_reported_at_the_trouble():
+    ops = [op(f"o{i}", 6, i // 3 * 10, i // 3 * 10 + (10 if i // 3 == 8 else 30)) for i in range(60)]
+    first_line = refusal({"workers": 2, "ops": ops}).splitlines()[0]
+    assert any(f"the deadline of op 'o{i}', 90" in first_line for i in (24, 25, 26))
+
+
 def test_barriers_count_in_levels_mode():
     graph = {"workers": 2, "ops": [op("slow", 10), op("a", 1), op("b", 1, 0, 5, after=["a"])]}
     assert starts(graph, "--mode", "lanes")["b"] == 1

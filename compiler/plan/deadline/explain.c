@@ -133,7 +133,17 @@ static const char *conditions(const TaskSet *set) {
         set->options->keep_order ? ", with --keep-order" : "");
 }
 
-static void report_exhausted(const TaskSet *set, Diag *diag) {
+/* The job that the search most often found late, or else the last. */
+static uint32_t find_culprit(const TaskSet *set, JobVec jobs, TaskId late) {
+    uint32_t culprit = 0;
+    while (culprit + 1 < jobs.count && jobs.items[culprit].id != set->windows[late].due_to) {
+        culprit++;
+    }
+    return culprit;
+}
+
+/* A long proof may not shrink, so the list starts at the trouble and goes back from there. */
+static void report_exhausted(const TaskSet *set, TaskId late, Diag *diag) {
     JobVec jobs = {0};
     for (TaskId task = 0; task < set->net->count; task++) {
         if (set->deadlines[task] != UNLIMITED) {
@@ -141,16 +151,17 @@ static void report_exhausted(const TaskSet *set, Diag *diag) {
         }
     }
     shrink_jobs(&jobs, (Judge){judge_deadlines, set, SHRINKING_TASKS / (set->net->count + 1)});
-    const Op *last = op_of(set, jobs.items[jobs.count - 1].id);
-    diag_error(diag, last->position,
+    uint32_t culprit = find_culprit(set, jobs, late);
+    const Op *named = op_of(set, jobs.items[culprit].id);
+    diag_error(diag, named->position,
                "impossible: no schedule for %s meets the deadline of op '%s', %" PRIu64 "%s",
-               conditions(set), last->name, last->deadline,
+               conditions(set), named->name, named->deadline,
                jobs.count > 1 ? ", together with those below" : "");
-    const Op *listed = last;
+    const Op *listed = named;
     uint32_t count = 0;
-    for (uint32_t i = jobs.count; i-- > 0;) {
-        const Op *op = op_of(set, jobs.items[i].id);
-        if (op != listed && ++count <= MOST_LISTED) {
+    for (uint32_t back = 1; back < jobs.count; back++) {
+        const Op *op = op_of(set, jobs.items[(culprit + jobs.count - back) % jobs.count].id);
+        if (op != listed && op != named && ++count <= MOST_LISTED) {
             diag_note(diag, op->position, "op '%s' must end by %" PRIu64, op->name, op->deadline);
         }
         listed = op;
@@ -179,6 +190,6 @@ void report_tasks(const TaskSet *set, TaskOutcome *outcome, Diag *diag) {
     } else if (outcome->obstacle == OBSTACLE_LANE) {
         report_lane(set, outcome, diag);
     } else {
-        report_exhausted(set, diag);
+        report_exhausted(set, outcome->task, diag);
     }
 }

@@ -63,7 +63,8 @@ static void cut_traffic_then_cycles(Seeker *seeker, Trials *trials, const SpillB
     Bytes limit = has_limit    ? options->max_traffic
                   : wants_time ? least + least / DEFAULT_EXTRA_TRAFFIC_DIVISOR
                                : least;
-    steps = has_limit ? steps + unspent / 3 : (unspent + (wants_time ? steps : 0)) / 2;
+    /* Even when only traffic counts, this goal is worth a share: fewer cycles often spill less. */
+    steps = has_limit ? steps + unspent / 3 : (unspent + (wants_time ? steps : steps / 2)) / 2;
     pursue(seeker, trials, (Goal){OBJECTIVE_TIME, limit, limit, bounds->cycles}, steps);
 }
 
