@@ -34,8 +34,8 @@ static uint64_t *find_keys(const Follower *follower, Insertion insertion) {
     for (TaskId task = net->count; task-- > 0;) {
         StepId step = follower->recall.steps[task];
         uint64_t needed = UNLIMITED;
-        for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
-            needed = min_u64(needed, keys[net->after.items[i]] | 1);
+        FOR_EACH_IN(next, net->after, task) {
+            needed = min_u64(needed, keys[*next] | 1);
         }
         bool is_source = net->before.first[task] == net->before.first[task + 1];
         bool waits = net->work[task].lane != NO_ID && (insertion == NEW_TASKS_LATE || is_source);
@@ -57,10 +57,9 @@ static TaskId *merge_orders(const Follower *follower, Insertion insertion) {
     }
     for (uint32_t place = 0; place < net->count; place++) {
         TaskId task = order[place] = heap_pop(&ready).id;
-        for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
-            if (--waits[net->after.items[i]] == 0) {
-                heap_push(follower->scratch, &ready, keys[net->after.items[i]],
-                          net->after.items[i]);
+        FOR_EACH_IN(next, net->after, task) {
+            if (--waits[*next] == 0) {
+                heap_push(follower->scratch, &ready, keys[*next], *next);
             }
         }
     }

@@ -6,9 +6,9 @@ static uint64_t *close_over(Region *region, const Net *net, uint32_t words, List
     for (uint32_t step = 0; step < net->count; step++) {
         size_t task = rising ? step : net->count - 1 - step;
         bits_add(sets + task * words, task);
-        for (uint32_t i = lists.first[task]; i < lists.first[task + 1]; i++) {
+        FOR_EACH_IN(other, lists, task) {
             for (size_t word = 0; word < words; word++) {
-                sets[task * words + word] |= sets[(size_t)lists.items[i] * words + word];
+                sets[task * words + word] |= sets[(size_t)*other * words + word];
             }
         }
     }

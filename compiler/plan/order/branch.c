@@ -119,8 +119,8 @@ static Cycles earliest_start(const Brancher *brancher, TaskId task, Cycles now, 
     LaneId lane = net->work[task].lane == ANY_WORKER ? worker : net->work[task].lane;
     Cycles start = max_u64(max_u64(now, net->work[task].release),
                            lane == NO_ID ? 0 : brancher->lane_free[lane]);
-    for (uint32_t i = net->before.first[task]; i < net->before.first[task + 1]; i++) {
-        start = max_u64(start, end_of(brancher, net->before.items[i]));
+    FOR_EACH_IN(input, net->before, task) {
+        start = max_u64(start, end_of(brancher, *input));
     }
     return start;
 }
@@ -170,8 +170,8 @@ static void open_level(Brancher *brancher, Cycles now) {
 
 static void change_waits(Brancher *brancher, TaskId task, uint32_t change) {
     const Lists *after = &brancher->net->after;
-    for (uint32_t i = after->first[task]; i < after->first[task + 1]; i++) {
-        brancher->waits[after->items[i]] += change;
+    FOR_EACH_IN(next, *after, task) {
+        brancher->waits[*next] += change;
     }
     brancher->hash ^= mix_bits(task + UINT64_C(1));
 }

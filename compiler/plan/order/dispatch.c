@@ -130,9 +130,9 @@ static void handle_events(Dispatcher *dispatcher) {
         if (dispatcher->reserve) {
             ledger_end(&dispatcher->reserve->ledger, task);
         }
-        for (uint32_t i = after->first[task]; i < after->first[task + 1]; i++) {
-            if (--dispatcher->waits[after->items[i]] == 0) {
-                make_ready(dispatcher, after->items[i]);
+        FOR_EACH_IN(next, *after, task) {
+            if (--dispatcher->waits[*next] == 0) {
+                make_ready(dispatcher, *next);
             }
         }
     }

@@ -121,10 +121,9 @@ static void run_pass(Inserter *inserter, const Net *net) {
     for (uint32_t place = 0; place < net->count; place++) {
         TaskId task = inserter->schedule.order[place] = heap_pop(&inserter->ready).id;
         insert_task(inserter, net, task);
-        for (uint32_t i = net->after.first[task]; i < net->after.first[task + 1]; i++) {
-            TaskId next = net->after.items[i];
-            if (--inserter->waits[next] == 0) {
-                heap_push(inserter->scratch, &inserter->ready, inserter->keys[next], next);
+        FOR_EACH_IN(next, net->after, task) {
+            if (--inserter->waits[*next] == 0) {
+                heap_push(inserter->scratch, &inserter->ready, inserter->keys[*next], *next);
             }
         }
     }

@@ -90,10 +90,9 @@ static inline Bytes load_total(const Load *load) {
 
 /* What would be live were the task to start now. */
 static inline Load ledger_preview(Ledger *ledger, TaskId task) {
-    const Lists *values = &ledger->accounts->values;
     Load load = ledger->live;
-    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
-        const Entry *entry = &ledger->entries[values->items[i]];
+    FOR_EACH_IN(value, ledger->accounts->values, task) {
+        const Entry *entry = &ledger->entries[*value];
         load.bytes[entry->account] += entry->started ? 0 : entry->size;
     }
     if (ledger->accounts->first_overwrite) {
@@ -104,10 +103,9 @@ static inline Load ledger_preview(Ledger *ledger, TaskId task) {
 
 /* True when running the task now, alone, would leave no account higher than it is. */
 static inline bool ledger_would_shrink(const Ledger *ledger, TaskId task) {
-    const Lists *values = &ledger->accounts->values;
     Load load = ledger->live;
-    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
-        const Entry *entry = &ledger->entries[values->items[i]];
+    FOR_EACH_IN(value, ledger->accounts->values, task) {
+        const Entry *entry = &ledger->entries[*value];
         load.bytes[entry->account] += entry->started ? 0 : entry->size;
         load.bytes[entry->account] -= entry->unended == 1 ? entry->size - entry->credit : 0;
     }
@@ -115,28 +113,25 @@ static inline bool ledger_would_shrink(const Ledger *ledger, TaskId task) {
 }
 
 static inline void ledger_start(Ledger *ledger, TaskId task) {
-    const Lists *values = &ledger->accounts->values;
     if (ledger->accounts->first_overwrite) {
         ledger_overwrite(ledger, task, &ledger->live, true);
     }
-    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
-        Entry *entry = &ledger->entries[values->items[i]];
+    FOR_EACH_IN(value, ledger->accounts->values, task) {
+        Entry *entry = &ledger->entries[*value];
         ledger->live.bytes[entry->account] += entry->started++ ? 0 : entry->size;
     }
 }
 
 static inline void ledger_end(Ledger *ledger, TaskId task) {
-    const Lists *values = &ledger->accounts->values;
-    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
-        Entry *entry = &ledger->entries[values->items[i]];
+    FOR_EACH_IN(value, ledger->accounts->values, task) {
+        Entry *entry = &ledger->entries[*value];
         ledger->live.bytes[entry->account] -= --entry->unended ? 0 : entry->size - entry->credit;
     }
 }
 
 static inline void ledger_undo_end(Ledger *ledger, TaskId task) {
-    const Lists *values = &ledger->accounts->values;
-    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
-        Entry *entry = &ledger->entries[values->items[i]];
+    FOR_EACH_IN(value, ledger->accounts->values, task) {
+        Entry *entry = &ledger->entries[*value];
         ledger->live.bytes[entry->account] += entry->unended++ ? 0 : entry->size - entry->credit;
     }
 }
@@ -145,9 +140,8 @@ static inline void ledger_undo_end(Ledger *ledger, TaskId task) {
 void ledger_undo_overwrite(Ledger *ledger, TaskId task);
 
 static inline void ledger_undo_start(Ledger *ledger, TaskId task) {
-    const Lists *values = &ledger->accounts->values;
-    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
-        Entry *entry = &ledger->entries[values->items[i]];
+    FOR_EACH_IN(value, ledger->accounts->values, task) {
+        Entry *entry = &ledger->entries[*value];
         ledger->live.bytes[entry->account] -= --entry->started ? 0 : entry->size;
     }
     if (ledger->accounts->first_overwrite) {

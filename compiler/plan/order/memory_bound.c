@@ -98,10 +98,10 @@ static const bool *reach_from(Region *region, const Net *net, TaskId pivot, List
     reached[pivot] = true;
     while (open.count > 0) {
         TaskId task = open.items[--open.count];
-        for (uint32_t i = lists.first[task]; i < lists.first[task + 1]; i++) {
-            if (!reached[lists.items[i]]) {
-                reached[lists.items[i]] = true;
-                VEC_PUSH(region, &open, lists.items[i]);
+        FOR_EACH_IN(other, lists, task) {
+            if (!reached[*other]) {
+                reached[*other] = true;
+                VEC_PUSH(region, &open, *other);
             }
         }
     }

@@ -40,9 +40,8 @@ static const Cycles *longest_paths(Region *region, const Net *net, Lists lists, 
     Cycles *length = NEW_ARRAY(region, Cycles, net->count);
     for (uint32_t step = 0; step < net->count; step++) {
         TaskId task = rising ? step : net->count - 1 - step;
-        for (uint32_t i = lists.first[task]; i < lists.first[task + 1]; i++) {
-            TaskId other = lists.items[i];
-            length[task] = max_u64(length[task], length[other] + net->work[other].cycles);
+        FOR_EACH_IN(other, lists, task) {
+            length[task] = max_u64(length[task], length[*other] + net->work[*other].cycles);
         }
     }
     return length;

@@ -94,8 +94,8 @@ static uint32_t value_count(const Repair *repair, TaskId task) {
 
 static void release_successors(Repair *repair, Window *window, TaskId task, bool undo) {
     const Lists *after = &repair->net->after;
-    for (uint32_t i = after->first[task]; i < after->first[task + 1]; i++) {
-        uint32_t place = repair->place[after->items[i]];
+    FOR_EACH_IN(next, *after, task) {
+        uint32_t place = repair->place[*next];
         if (place < window->upper) {
             uint32_t slot = place - window->lower;
             if (undo ? window->waits[slot]++ == 0 : --window->waits[slot] == 0) {
@@ -232,8 +232,8 @@ static Window open_window(Repair *repair, uint32_t lower, uint32_t upper) {
     const Lists *before = &repair->net->before;
     for (uint32_t slot = 0; slot < size; slot++) {
         TaskId task = repair->order[lower + slot];
-        for (uint32_t i = before->first[task]; i < before->first[task + 1]; i++) {
-            window.waits[slot] += repair->place[before->items[i]] >= lower;
+        FOR_EACH_IN(input, *before, task) {
+            window.waits[slot] += repair->place[*input] >= lower;
         }
         if (window.waits[slot] == 0) {
             bits_flip(window.ready, slot);

@@ -21,11 +21,10 @@ Reserve *reserve_new(Region *region, const Net *net, const MemoryGuard *guard) {
             needs[account * net->count + place] = serial.live.bytes[account];
         }
         ledger_end(&serial, task);
-        for (uint32_t i = accounts->values.first[task]; i < accounts->values.first[task + 1]; i++) {
-            ValueId value = accounts->values.items[i];
-            reserve->opens[value] = min_u32(reserve->opens[value], place);
-            reserve->closes[value] = place + 1;
-            reserve->users_left[value] = accounts->entries[value].unended;
+        FOR_EACH_IN(value, accounts->values, task) {
+            reserve->opens[*value] = min_u32(reserve->opens[*value], place);
+            reserve->closes[*value] = place + 1;
+            reserve->users_left[*value] = accounts->entries[*value].unended;
         }
     }
     for (size_t account = 0; account < accounts->count; account++) {
@@ -49,9 +48,8 @@ bool reserve_admits(Reserve *reserve, TaskId task) {
         return false;
     }
     int64_t change[ACCOUNT_LIMIT] = {0};
-    for (uint32_t i = accounts->values.first[task]; i < accounts->values.first[task + 1]; i++) {
-        ValueId value = accounts->values.items[i];
-        change[accounts->entries[value].account] += early_change(reserve, value);
+    FOR_EACH_IN(value, accounts->values, task) {
+        change[accounts->entries[*value].account] += early_change(reserve, *value);
     }
     for (uint32_t account = 0; account < accounts->count; account++) {
         if (change[account] > 0 && reserve->place[task] > reserve->first_waiting &&
@@ -67,15 +65,14 @@ bool reserve_admits(Reserve *reserve, TaskId task) {
 void reserve_start(Reserve *reserve, TaskId task) {
     const Lists *values = &reserve->guard->accounts->values;
     uint32_t from = reserve->first_waiting;
-    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
-        ValueId value = values->items[i];
-        const Entry *entry = &reserve->ledger.entries[value];
+    FOR_EACH_IN(value, *values, task) {
+        const Entry *entry = &reserve->ledger.entries[*value];
         Heights *needs = &reserve->needs[entry->account];
         if (!entry->started) {
-            heights_raise(needs, from, reserve->opens[value], (int64_t)entry->size);
+            heights_raise(needs, from, reserve->opens[*value], (int64_t)entry->size);
         }
-        if (--reserve->users_left[value] == 0 && reserve->closes[value] > from + 1) {
-            heights_raise(needs, from, reserve->closes[value] - 1, -(int64_t)entry->size);
+        if (--reserve->users_left[*value] == 0 && reserve->closes[*value] > from + 1) {
+            heights_raise(needs, from, reserve->closes[*value] - 1, -(int64_t)entry->size);
         }
     }
     ledger_start(&reserve->ledger, task);

@@ -16,12 +16,12 @@ typedef struct {
 static Need own_need(const Accounts *accounts, TaskId task) {
     const Flow *flow = accounts->flow;
     Need need = {0};
-    for (uint32_t i = accounts->values.first[task]; i < accounts->values.first[task + 1]; i++) {
-        ValueId id = accounts->values.items[i];
-        const Value *value = &flow->values.items[id];
+    FOR_EACH_IN(id, accounts->values, task) {
+        const Value *value = &flow->values.items[*id];
         bool makes = !value->from_start && flow->users.items[value->first_user] == task;
-        need.result += makes && accounts->entries[id].unended > 1 ? accounts->entries[id].size : 0;
-        need.peak += accounts->entries[id].size;
+        need.result +=
+            makes && accounts->entries[*id].unended > 1 ? accounts->entries[*id].size : 0;
+        need.peak += accounts->entries[*id].size;
     }
     return need;
 }
@@ -117,11 +117,10 @@ static void run_task(Hastener *hastener, TaskId task) {
     ledger_start(&hastener->ledger, task);
     load_raise(&hastener->peak, &hastener->ledger.live);
     ledger_end(&hastener->ledger, task);
-    for (uint32_t i = values->first[task]; i < values->first[task + 1]; i++) {
-        ValueId value = values->items[i];
-        TaskId last = hastener->last_user[value] ^= task;
-        if (hastener->ledger.entries[value].unended == 1 &&
-            !hastener->net->flow->values.items[value].to_end && hastener->waits[last] == 0 &&
+    FOR_EACH_IN(value, *values, task) {
+        TaskId last = hastener->last_user[*value] ^= task;
+        if (hastener->ledger.entries[*value].unended == 1 &&
+            !hastener->net->flow->values.items[*value].to_end && hastener->waits[last] == 0 &&
             hastener->looks[last] < SECOND_LOOK_LIMIT) {
             hastener->looks[last]++;
             VEC_PUSH(hastener->scratch, &hastener->suspects, last);
@@ -158,8 +157,8 @@ TaskId *order_hastened(Region *region, const Net *net, const Accounts *accounts,
                          .last_user = NEW_ARRAY(scratch, TaskId, net->flow->values.count),
                          .order = NEW_ARRAY(region, TaskId, net->count)};
     for (TaskId task = net->count; task-- > 0;) {
-        for (uint32_t i = accounts->values.first[task]; i < accounts->values.first[task + 1]; i++) {
-            hastener.last_user[accounts->values.items[i]] ^= task;
+        FOR_EACH_IN(value, accounts->values, task) {
+            hastener.last_user[*value] ^= task;
         }
         if (hastener.waits[task] == 0) {
             VEC_PUSH(scratch, &hastener.suspects, task);

@@ -17,8 +17,8 @@ static bool follows_a_mover(const Shifter *shifter, const Lists *leaders, TaskId
     if (leaders->first[task + 1] - leaders->first[task] > NEIGHBOUR_LIMIT) {
         return true;
     }
-    for (uint32_t i = leaders->first[task]; i < leaders->first[task + 1]; i++) {
-        if (shifter->marks[leaders->items[i]] == shifter->mark) {
+    FOR_EACH_IN(other, *leaders, task) {
+        if (shifter->marks[*other] == shifter->mark) {
             return true;
         }
     }

@@ -130,9 +130,8 @@ static Cycles bound_with_releases(Region *scratch, const Bounder *bounder) {
     Cycles least_head = UNLIMITED;
     for (TaskId task = 0; task < net->count; task++) {
         head[task] = net->work[task].release;
-        for (uint32_t i = net->before.first[task]; i < net->before.first[task + 1]; i++) {
-            TaskId other = net->before.items[i];
-            head[task] = max_u64(head[task], head[other] + net->work[other].cycles);
+        FOR_EACH_IN(other, net->before, task) {
+            head[task] = max_u64(head[task], head[*other] + net->work[*other].cycles);
         }
         least_head = min_u64(least_head, head[task]);
     }
