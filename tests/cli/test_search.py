@@ -235,3 +235,13 @@ def test_units_run_only_as_far_ahead_as_speed_needs():
     report = plan(graph, "--effort", "fast")
     assert report["makespan"] < 1.05 * report["makespan_lower_bound"]
     assert arena(report) < 700 * 512  # about 1,000 buffers are live when nothing holds them back
+
+
+def test_one_op_writes_thousands_of_buffers_in_place():
+    old, new = ([f"{letter}{index}" for index in range(5000)] for letter in "ab")
+    report = plan({
+        "buffers": [{"name": name, "size": 64} for name in old + new],
+        "ops": [{"name": "make", "writes": old},
+                {"name": "update", "reads": old, "writes": new, "in_place": dict(zip(new, old))},
+                {"name": "use", "reads": new}]})
+    assert arena(report) == 5000 * 64

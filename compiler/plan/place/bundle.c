@@ -118,6 +118,9 @@ static bool can_join(Chains *chains, GroupId leader, GroupId group, int64_t shif
     const Group *entry = &chains->flow->groups.items[group];
     bool chain_is_pinned = chains->members[leader].pinned != NO_ID;
     chains->comparisons = 0;
+    if (entry->value_count > COMPARISON_LIMIT) {
+        return false;
+    }
     if (chain_is_pinned) {
         return !entry->pinned &&
                address_is_free(chains, group, leader_address(chains, leader) + shift);

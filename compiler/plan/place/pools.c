@@ -1,28 +1,82 @@
 #include "plan/place/pools.h"
 
 #include "base/arith.h"
+#include "base/bisect.h"
 #include "base/heights.h"
 #include "base/sort.h"
 
 enum { BACKTRACK_LIMIT = 20000 };
 
+/* The live bytes of a pool with limited room, at just the places where a piece could arrive in it.
+ * That is where they peak, and it keeps many pools from each costing the whole order. */
+typedef struct {
+    VEC(Keyed) arrivals;
+    Heights bytes; /* by arrival */
+} PoolLoad;
+
 typedef struct {
     const Graph *graph;
     const Bundles *bundles;
     const Bytes *room;
-    Heights *loads; /* by pool; only those with limited room have one */
+    PoolLoad *loads; /* by pool */
     PoolId *chosen;
 } Chooser;
 
+static void list_arrivals(Region *scratch, Chooser *chooser, const Bundle *bundle) {
+    const PackPiece *pieces = chooser->bundles->pieces.items;
+    for (uint32_t rank = 0; rank < bundle->pools.count; rank++) {
+        PoolId pool = bundle->pools.items[rank];
+        for (uint32_t i = 0; chooser->room[pool] != UNLIMITED && i < bundle->item.piece_count;
+             i++) {
+            VEC_PUSH(scratch, &chooser->loads[pool].arrivals,
+                     (Keyed){.key = pieces[bundle->item.first_piece + i].lower});
+        }
+    }
+}
+
+static void start_loads(Region *scratch, Chooser *chooser) {
+    for (BundleId id = 0; id < chooser->bundles->bundles.count; id++) {
+        list_arrivals(scratch, chooser, &chooser->bundles->bundles.items[id]);
+    }
+    for (PoolId pool = 0; pool < chooser->graph->pools.count; pool++) {
+        PoolLoad *load = &chooser->loads[pool];
+        sort_keyed(load->arrivals.items, load->arrivals.count);
+        load->bytes = heights_new(scratch, NULL, load->arrivals.count);
+    }
+}
+
+static Life arrivals_during(const PoolLoad *load, const PackPiece *piece) {
+    uint32_t lower = bisect_keyed(load->arrivals.items, 0, load->arrivals.count, piece->lower);
+    return (Life){lower,
+                  bisect_keyed(load->arrivals.items, lower, load->arrivals.count, piece->upper)};
+}
+
+static Bytes counted_size(const Chooser *chooser, const PackItem *item, uint32_t piece,
+                          PoolId pool) {
+    Bytes size = chooser->bundles->pieces.items[item->first_piece + piece].size;
+    return item->piece_count == 1 ? align_up(size, chooser->graph->pools.items[pool].align) : size;
+}
+
 static void add_load(Chooser *chooser, BundleId bundle, PoolId pool, int64_t sign) {
     const PackItem *item = &chooser->bundles->bundles.items[bundle].item;
-    Bytes align = item->piece_count == 1 ? chooser->graph->pools.items[pool].align : 1;
+    PoolLoad *load = &chooser->loads[pool];
     for (uint32_t i = 0; chooser->room[pool] != UNLIMITED && i < item->piece_count; i++) {
-        const PackPiece *piece = &chooser->bundles->pieces.items[item->first_piece + i];
-        heights_raise(&chooser->loads[pool], (uint32_t)piece->lower, (uint32_t)piece->upper,
-                      sign * (int64_t)align_up(piece->size, align));
+        Life life = arrivals_during(load, &chooser->bundles->pieces.items[item->first_piece + i]);
+        heights_raise(&load->bytes, life.lower, life.upper,
+                      sign * (int64_t)counted_size(chooser, item, i, pool));
     }
     chooser->chosen[bundle] = pool;
+}
+
+/* The most that is live in the pool while the bundle is. */
+static Bytes highest_during(const Chooser *chooser, const PackItem *item, PoolId pool) {
+    const PoolLoad *load = &chooser->loads[pool];
+    Bytes highest = 0;
+    for (uint32_t i = 0; i < item->piece_count; i++) {
+        Life life = arrivals_during(load, &chooser->bundles->pieces.items[item->first_piece + i]);
+        highest = max_u64(highest, (Bytes)heights_highest(&load->bytes, life.lower, life.upper));
+    }
+    return highest;
 }
 
 /* By how much the pool would overflow while the bundle is live in it. */
@@ -31,15 +85,14 @@ static Bytes find_excess(Chooser *chooser, BundleId bundle, PoolId pool) {
         return 0;
     }
     const PackItem *item = &chooser->bundles->bundles.items[bundle].item;
-    Bytes highest = 0;
-    add_load(chooser, bundle, pool, 1);
-    for (uint32_t i = 0; i < item->piece_count; i++) {
-        const PackPiece *piece = &chooser->bundles->pieces.items[item->first_piece + i];
-        int64_t height =
-            heights_highest(&chooser->loads[pool], (uint32_t)piece->lower, (uint32_t)piece->upper);
-        highest = max_u64(highest, (Bytes)height);
+    Bytes highest;
+    if (item->piece_count == 1) {
+        highest = highest_during(chooser, item, pool) + counted_size(chooser, item, 0, pool);
+    } else {
+        add_load(chooser, bundle, pool, 1);
+        highest = highest_during(chooser, item, pool);
+        add_load(chooser, bundle, pool, -1);
     }
-    add_load(chooser, bundle, pool, -1);
     Bytes room = align_up(chooser->room[pool], chooser->graph->pools.items[pool].align);
     return highest - min_u64(highest, room);
 }
@@ -84,7 +137,7 @@ static void take_least_excess(Chooser *chooser, BundleId bundle) {
 PoolId *choose_pools(Region *region, const Graph *graph, const Bundles *bundles,
                      const Bytes *room) {
     Region *scratch = region_new();
-    Chooser chooser = {graph, bundles, room, NEW_ARRAY(scratch, Heights, graph->pools.count),
+    Chooser chooser = {graph, bundles, room, NEW_ARRAY(scratch, PoolLoad, graph->pools.count),
                        NEW_ARRAY(region, PoolId, bundles->bundles.count)};
     VEC(Keyed) open = {0};
     for (BundleId id = 0; id < bundles->bundles.count; id++) {
@@ -94,10 +147,8 @@ PoolId *choose_pools(Region *region, const Graph *graph, const Bundles *bundles,
             VEC_PUSH(scratch, &open, (Keyed){~bundle_largest_piece(bundles, id), id});
         }
     }
-    for (PoolId pool = 0; open.count > 0 && pool < graph->pools.count; pool++) {
-        if (room[pool] != UNLIMITED) {
-            chooser.loads[pool] = heights_new(scratch, NULL, bundles->length);
-        }
+    if (open.count > 0) {
+        start_loads(scratch, &chooser);
     }
     for (BundleId id = 0; open.count > 0 && id < bundles->bundles.count; id++) {
         if (bundles->bundles.items[id].pools.count == 1) {
