@@ -48,7 +48,7 @@ $(BUILD)/compiler/%.o: compiler/%.c Makefile
 
 # Prints every figure in docs/benchmarks.md. BENCH=growth runs one script.
 BENCH ?= $(basename $(notdir $(sort $(wildcard tests/bench/*.py))))
-bench: all
+bench: all test-programs
 	@for name in $(BENCH); do \
 	    echo "== $$name"; \
 	    SCHEDC_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests $(PYTHON) tests/bench/$$name.py || exit; \

@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support.figures import print_heading, print_row  # noqa: E402
 from support.tools import BUILD, ROOT, SHARED, run, schedc  # noqa: E402
 
 SOURCES = Path(__file__).resolve().parent / "dispatch"
@@ -129,23 +130,12 @@ class Bench:
         return round(nanoseconds / self.turn_time)
 
 
-def print_row(*cells):
-    texts = [f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells]
-    print(f"| {' | '.join(texts)} |", flush=True)
-
-
-def print_head(title, *names):
-    print(f"\n{title}\n")
-    print_row(*names)
-    print("|---" * len(names) + "|")
-
-
 def compare_costs(bench, title, nanoseconds):
     sides = ["serial", *MODES, *bench.peers]
     unpaced = [] if nanoseconds else MODES[:2]
-    print_head(
-        f"{title}: ns an op, and how many times as fast as the best peer",
+    print_heading(
         "Shape", *sides, *(f"{mode} unpaced" for mode in unpaced), "dataflow x", "lanes x",
+        title=f"{title}: ns an op, and how many times as fast as the best peer",
     )
     ratios = []
     for shape in bench.shapes:
@@ -155,14 +145,15 @@ def compare_costs(bench, title, nanoseconds):
         forced = [bench.time(mode, shape, turns, paced=False)[0] for mode in unpaced]
         best = min(times[peer] for peer in bench.peers)
         ratios.append((best / times["dataflow"], best / times["lanes"]))
-        print_row(shape, *times.values(), *forced, *ratios[-1])
+        print_row(shape, *times.values(), *forced, *ratios[-1], decimals=2)
     means = [statistics.geometric_mean(column) for column in zip(*ratios)]
-    print_row("geometric mean", *[""] * (len(sides) + len(unpaced)), *means)
+    print_row("geometric mean", *[""] * (len(sides) + len(unpaced)), *means, decimals=2)
 
 
 def compare_break_even(bench):
     sides = [*MODES[:2], *bench.peers]
-    print_head("Smallest op, in ns, from which two threads beat the serial loop", "Shape", *sides)
+    print_heading("Shape", *sides,
+                  title="Smallest op, in ns, from which two threads beat the serial loop")
     turns = [bench.turns(nanoseconds) for nanoseconds in LADDER]
     for shape in ("fan", "wavefront", "random layers"):
         times = bench.best_times(["serial", *sides], shape, turns, stretch=0.6)
@@ -184,11 +175,12 @@ def print_loaded(bench, load, workers):
     """The median round, since the best would hide the stalls that the load causes."""
     for shape in ("wavefront", "random layers", "six ops"):
         rounds = [loaded_ratios(bench, shape, workers) for _ in range(ROUNDS)]
-        print_row(load, shape, *map(statistics.median, zip(*rounds)))
+        print_row(load, shape, *map(statistics.median, zip(*rounds)), decimals=2)
 
 
 def compare_under_load(bench):
-    print_head("Ops of 1 us: time over a serial run under that load", "Load", "Shape", *MODES)
+    print_heading("Load", "Shape", *MODES,
+                  title="Ops of 1 us: time over a serial run under that load")
     print_loaded(bench, "8 workers on 2 cores", 8)
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as hog:
         try:

@@ -5,6 +5,7 @@ Usage: timeline.py [--long]
 
 import json
 import random
+import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -12,10 +13,11 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support import timelines  # noqa: E402
-from support.figures import timed  # noqa: E402
+from support.figures import print_heading, print_row, timed  # noqa: E402
 from support.tools import BUILD, run, schedc  # noqa: E402
 
 LONG = "--long" in sys.argv
+SOLVED_COLUMNS = ("schedc", "Median seconds", "Worst")
 
 
 def compile_graph(graph, folder, *outputs):
@@ -35,14 +37,15 @@ def solve(graph, folder):
     return result.returncode == 0, seconds
 
 
-def print_row(name, results, plain=""):
-    solved = f"{sum(solved for solved, _ in results)}/{len(results)}"
-    times = sorted(seconds for _, seconds in results)
-    print(f"{name:34}{solved:>9}{plain:>16}{times[len(times) // 2]:>11.3f}{times[-1]:>11.3f}")
+def solve_all(graphs, folder):
+    """How many got a schedule, and the median and worst seconds."""
+    solved, times = zip(*(solve(graph, folder) for graph in graphs))
+    return f"{sum(solved)}/{len(solved)}", statistics.median(times), max(times)
 
 
-def print_heading(title, plain=""):
-    print(f"\n{title:34}{'schedc':>9}{plain:>16}{'median s':>11}{'worst s':>11}")
+def print_timelines(name, plays, graphs, folder):
+    plain = f"{sum(map(timelines.deadline_order_works, graphs))}/{len(graphs)}"
+    print_row(name, plays, plain, *solve_all(graphs, folder))
 
 
 def random_shape(seed):
@@ -59,20 +62,18 @@ def random_shape(seed):
 
 
 def hidden_schedules(folder):
-    print_heading("Hidden schedules, 95% busy", "deadline order")
+    print_heading("Hidden schedules, 95% busy", "PLAYs", "Deadline order", *SOLVED_COLUMNS)
     for name, shape in timelines.SHAPES.items():
         for plays, count in ((5, 40), (200, 10), (2000, 4)):
             seeds = range(1000, 1000 + count * (10 if LONG else 1))
             graphs = [timelines.hidden_timeline(shape, plays, seed) for seed in seeds]
-            plain = f"{sum(map(timelines.deadline_order_works, graphs))}/{len(graphs)}"
-            print_row(f"{name}, {plays} PLAYs", [solve(graph, folder) for graph in graphs], plain)
+            print_timelines(name, plays, graphs, folder)
     graphs = [random_shape(seed) for seed in range(1000, 1400 if LONG else 1040)]
-    plain = f"{sum(map(timelines.deadline_order_works, graphs))}/{len(graphs)}"
-    print_row("random shapes, 2000 PLAYs", [solve(graph, folder) for graph in graphs], plain)
+    print_timelines("random shapes", 2000, graphs, folder)
 
 
 def ordinary_ops(folder):
-    print_heading("Ordinary ops, 95% busy")
+    print_heading("Ordinary ops, 95% busy", "Ops", *SOLVED_COLUMNS)
     for name, units, workers, edge_share in (
         ("1 unit, no edges", 1, 0, 0),
         ("1 unit", 1, 0, 0.3),
@@ -83,7 +84,7 @@ def ordinary_ops(folder):
         for count in (100, 2000):
             seeds = range(1000, 1020 if LONG else 1003)
             graphs = [timelines.hidden_ops(count, units, workers, s, edge_share) for s in seeds]
-            print_row(f"{name}, {count} ops", [solve(graph, folder) for graph in graphs])
+            print_row(name, count, *solve_all(graphs, folder))
 
 
 def experiment(plays, boards, epochs, stretch=1):
@@ -106,7 +107,7 @@ def experiment(plays, boards, epochs, stretch=1):
 
 
 def speed(folder):
-    print(f"\n{'Whole command, -o sched.c':52}{'CPU s':>8}")
+    print_heading("`-o sched.c`", "Seconds")
     few, many = timelines.SHAPES["few channels"], timelines.SHAPES["mixed lengths"]
     for name, make in (
         ("400 PLAYs, 10 boards, 4 epochs", lambda: experiment(400, 10, 4)),
@@ -124,13 +125,10 @@ def speed(folder):
         if runs[0][1] < 2:
             runs.append(compile_graph(graph, folder, "-o", "sched.c"))
         assert all(result.returncode == 0 for result, _ in runs), runs[0][0].stderr
-        print(f"{name:52}{min(seconds for _, seconds in runs):>8.3f}")
+        print_row(name, min(seconds for _, seconds in runs))
 
 
 def brute_force():
-    if not (BUILD / "unit").exists():
-        print("Brute force: skipped, since `make test-programs` has not been run")
-        return
     for suite in ("timeline", "deadline"):
         lines = run(BUILD / "unit", f"{suite}.verdicts_agree").stdout.splitlines()
         print("Agreed with brute force on", next(line for line in lines if "scheduled" in line))

@@ -19,9 +19,9 @@ def timed(function, *arguments, **options):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, result
 
 
-def print_row(*cells):
-    """A row of a Markdown table. Integers get commas, and floats three decimals."""
-    formats = {int: "{:,}", float: "{:.3f}"}
+def print_row(*cells, decimals=3):
+    """A row of a Markdown table. Integers get commas."""
+    formats = {int: "{:,}", float: f"{{:.{decimals}f}}"}
     print("|", " | ".join(formats.get(type(c), "{}").format(c) for c in cells), "|", flush=True)
 
 
