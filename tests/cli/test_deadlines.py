@@ -70,7 +70,8 @@ def test_a_proof_by_search_names_the_deadlines_that_it_needs():
 
 
 def test_a_long_proof_is_reported_at_the_trouble():
-    ops = [op(f"o{i}", 6, i // 3 * 10, i // 3 * 10 + (10 if i // 3 == 8 else 30)) for i in range(60)]
+    releases = [i // 3 * 10 for i in range(60)]
+    ops = [op(f"o{i}", 6, at, at + (10 if at == 80 else 30)) for i, at in enumerate(releases)]
     first_line = refusal({"workers": 2, "ops": ops}).splitlines()[0]
     assert any(f"the deadline of op 'o{i}', 90" in first_line for i in (24, 25, 26))
 

@@ -18,8 +18,7 @@ struct Dues {
 Dues *dues_new(Region *region, const Problem *problem);
 
 /* The search knows nothing of handovers and barriers. This brings each deadline forward by what
- * they added to the op's simulated end in the finished plan. False when that
- * changes nothing. */
+ * they added to the op's simulated end in the finished plan. False when that changes nothing. */
 bool dues_tighten(Dues *dues, const Problem *problem, const ActionVec *simulated, const Plan *plan);
 
 #endif

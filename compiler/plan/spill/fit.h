@@ -1,5 +1,4 @@
-/* Refuses what no order and no spill could fit, and places the tiles that are there at the start.
- */
+/* Refuses what no order and no spill could fit, and places the tiles that are there at first. */
 #ifndef SCHEDC_PLAN_SPILL_FIT_H
 #define SCHEDC_PLAN_SPILL_FIT_H
 

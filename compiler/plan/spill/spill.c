@@ -64,6 +64,11 @@ static Outcome attempt(const Flow *flow, const Options *options, bool takes_last
         outcome = plan_problem(region, problem, diag);
     }
     region_free(region);
+    if (outcome.plan && first_late_op(outcome.plan) != NO_ID) {
+        report_late_plan(outcome.plan, diag);
+        plan_free(outcome.plan);
+        return (Outcome){0};
+    }
     return outcome;
 }
 
@@ -100,9 +105,7 @@ static Outcome search_spills(const Flow *flow, const Options *options, Diag *dia
 
 static Cost cost_of(const Plan *plan) {
     return plan->options.order_only ? (Cost){.bytes = plan_measure_peaks(plan, NULL)}
-                                    : (Cost){.faults = first_late_op(plan) != NO_ID,
-                                             .bytes = plan->traffic,
-                                             .cycles = plan->makespan};
+                                    : (Cost){.bytes = plan->traffic, .cycles = plan->makespan};
 }
 
 /* A longer search takes other turns, and can end worse, so the default one is run as well. The two
@@ -128,18 +131,10 @@ static Plan *search_twice(const Flow *flow, const Options *options, Diag *diag) 
 
 Plan *plan_spill(const Flow *flow, const Options *options, Diag *diag) {
     if (flow->graph->timeline) {
-        diag_error(diag, flow->graph->position, "%s",
-                   options->order_only
-                       ? "--objective peak with --npu-plan cannot be used with a 'timeline'"
-                       : "a 'timeline' cannot be planned with spills: raise the capacities");
+        diag_error(diag, flow->graph->position,
+                   "--objective peak with --npu-plan cannot be used with a 'timeline'");
         return NULL;
     }
-    Plan *plan = options->effort == EFFORT_MAX ? search_twice(flow, options, diag)
-                                               : search_spills(flow, options, diag).plan;
-    if (plan && first_late_op(plan) != NO_ID) {
-        report_late_plan(plan, diag);
-        plan_free(plan);
-        return NULL;
-    }
-    return plan;
+    return options->effort == EFFORT_MAX ? search_twice(flow, options, diag)
+                                         : search_spills(flow, options, diag).plan;
 }

@@ -1,6 +1,6 @@
 /* The spill pass. It takes a Flow that overflows its pools, and gives a Plan: an order, addresses
  * and spills, chosen together. The plan keeps to every capacity, deadline and limit on traffic. The
- * search is not exact, so only the refusals of check_fit are proofs.
+ * search is not exact, so a refusal that speaks of what was found proves nothing.
  *
  *   problem.h   the Flow as nodes and tiles; fit.h refuses what cannot fit
  *   leads.h     the nodes whose order is searched
