@@ -10,7 +10,8 @@
 bool schedc_port_spin(SchedcWorker *self);
 
 /* A wake-up ends the worker's sleep, or else its next one. A sleep may also end for no reason.
- * Interrupts call schedc_port_wake. */
+ * Interrupts call schedc_port_wake. A helper's last sleep, in which `self->asleep` is 0, can
+ * outlast the stop, so it and schedc_port_yield must not touch the workers. */
 void schedc_port_sleep(SchedcWorker *self);
 void schedc_port_wake(SchedcWorker *worker);
 

@@ -127,7 +127,9 @@ static bool shares_core(const Thread *thread) {
 void schedc_port_sleep(SchedcWorker *self) {
     Thread *thread = (Thread *)self;
     Pool *pool = pool_of(self);
-    bool is_in_run = SCHEDC_LOAD(&pool->team.turn, RELAXED) & 1;
+    /* A dismissed helper announces no sleep, and its pool may be gone already. */
+    bool is_in_run =
+        SCHEDC_LOAD(&self->asleep, RELAXED) && SCHEDC_LOAD(&pool->team.turn, RELAXED) & 1;
     if (is_in_run) {
         SCHEDC_ADD(&pool->sleeps, 1, RELAXED);
         SCHEDC_ADD(&pool->sleepers, 1, RELAXED);

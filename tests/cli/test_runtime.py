@@ -170,6 +170,22 @@ def test_tasks_of_the_program_join_in():
         }""", generate(PAIR, "--mode", "lanes"))
 
 
+def test_a_task_leaves_the_workers_memory_alone_after_the_stop():
+    """The window is a few instructions wide, so it takes ThreadSanitizer to see a fault."""
+    run_main("""
+        static void *task(void *workers) { schedc_worker_main(workers); return NULL; }
+        int main(void) {
+            SchedcWorkers *workers = malloc(sizeof *workers);
+            pthread_t thread;
+            EXPECT(schedc_workers_start(workers, 1) == 0);
+            EXPECT(!pthread_create(&thread, NULL, task, workers));
+            while (schedc_workers_count(workers) < 2) usleep(100);
+            schedc_workers_stop(workers);
+            free(workers);
+            return pthread_join(thread, NULL);
+        }""")
+
+
 def test_runs_take_turns_and_a_kernel_may_run_another_schedule():
     outer = generate({"name": "outer", "ops": [op("a", fn="nested"), op("b")]})
     inner = generate({"name": "inner", "ops": [op("c", fn="count"), op("d", fn="b")]})
