@@ -5,8 +5,8 @@
 #   	$(CC) $(SCHEDC_CFLAGS) -o $@ $^ $(SCHEDC_LIBS)
 #   $(call schedc_generate,sched.c,graph.yaml,--workers 2)
 
-# This file lies one folder below the runtime's parent, installed or in the source tree.
-schedc_home := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
+# The runtime's parent. This file lies in its make/ when installed, else in its packaging/make/.
+schedc_home := $(patsubst %/packaging,%,$(abspath $(dir $(lastword $(MAKEFILE_LIST)))..))
 
 SCHEDC ?= $(firstword $(wildcard $(schedc_home)/build/schedc) \
                       $(abspath $(wildcard $(schedc_home)/../../bin/schedc)) schedc)

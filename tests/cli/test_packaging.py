@@ -140,6 +140,13 @@ def test_make_include(project):
     run("make", "sched.gen.h")
 
 
+def test_make_include_from_the_source_tree(project):
+    include = f"include {ROOT}/packaging/make/schedc.mk\n"
+    Path("Makefile").write_text(include + example("make").split("\n", 1)[1])
+    run("make")
+    assert run("./app").stdout == RESULT
+
+
 @pytest.mark.parametrize("port", ["none", "baremetal"])
 def test_make_include_cross_compiles(project, port):
     Path("main.c").write_text(SERIAL_MAIN)
