@@ -112,7 +112,8 @@ void flags_print(FILE *stream, const Flag *flags) {
             flag->letter ? fprintf(stream, "  -%c, ", flag->letter) : fprintf(stream, "      ");
         width += fprintf(stream, "--%s", flag->name);
         if (flag->value) {
-            width += fprintf(stream, is_optional(flag) ? "%s" : " %s", flag->value);
+            width += is_optional(flag) ? fprintf(stream, "[=%s", flag->value + 1)
+                                       : fprintf(stream, " %s", flag->value);
         }
         if (width + 2 > HELP_COLUMN) {
             fputc('\n', stream);

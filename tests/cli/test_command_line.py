@@ -22,6 +22,7 @@ def snapshot():
 
 def test_help_and_version():
     assert "--replan" in schedc("--help").stdout
+    assert "--peak[=POOL]" in schedc("explain", "--help").stdout
     assert schedc("--version").stdout.startswith("schedc 0.")
 
 
