@@ -1,16 +1,25 @@
-/* Lists that rise, and wait only for earlier steps, cannot deadlock. Given that, each lane in turn
- * is traced through the waits, to see how much of it every step knows to be done. */
+/* Lists that rise, and wait only for earlier steps, cannot deadlock. Given that, the lanes are
+ * traced through the waits, a batch at a time, to see how much of each every step knows to be done.
+ */
 #include "verify/lanes.h"
 
 #include "base/arith.h"
+
+enum { BATCH = 16 };
+
+/* For each traced lane, 1 more than its latest step that is known to be done. */
+typedef struct {
+    uint32_t of[BATCH];
+} Knowledge;
 
 typedef struct {
     const Plan *plan;
     Diag *diag;
     Region *scratch;
     uint32_t *position; /* by step: where in its lane's list it runs, or NO_ID */
-    uint32_t *known;    /* by step: 1 more than the traced lane's latest step known to be done */
-    uint32_t *reached;  /* by lane: `known` after the entries read so far */
+    LaneId first_traced;
+    Knowledge *known;   /* by step, once it has run. For a join: what its successors must know */
+    Knowledge *reached; /* by lane: `known` after the entries read so far */
     uint32_t *cursor;   /* by lane */
     LaneId *settled_by; /* by step: the last lane to await it, or all that a join stands for */
 } Audit;
@@ -58,18 +67,45 @@ static bool is_posted(const Audit *audit, StepId step) {
                                                      .action == LANE_POST;
 }
 
+static void learn(Knowledge *restrict knowledge, const Knowledge *restrict more) {
+    for (uint32_t slot = 0; slot < BATCH; slot++) {
+        knowledge->of[slot] = max_u32(knowledge->of[slot], more->of[slot]);
+    }
+}
+
+static bool covers(const Knowledge *knowledge, const Knowledge *needed) {
+    uint32_t missing = 0;
+    for (uint32_t slot = 0; slot < BATCH; slot++) {
+        missing += knowledge->of[slot] < needed->of[slot];
+    }
+    return missing == 0;
+}
+
+/* In a Knowledge; BATCH or more when the step's lane is not being traced. */
+static uint32_t slot_of(const Audit *audit, StepId step) {
+    return step_at(audit, step)->lane - audit->first_traced;
+}
+
+static void learn_step(const Audit *audit, Knowledge *knowledge, StepId step) {
+    uint32_t slot = slot_of(audit, step);
+    if (slot < BATCH) {
+        knowledge->of[slot] = max_u32(knowledge->of[slot], step + 1);
+    }
+}
+
 /* Reads the waits that stand before a step in its list. */
-static bool read_waits(Audit *audit, LaneId traced, StepId step) {
+static bool read_waits(Audit *audit, StepId step) {
     LaneId lane = step_at(audit, step)->lane;
     const LaneEntry *entries = audit->plan->lanes->lists[lane].items;
     for (uint32_t i = audit->cursor[lane]; i < audit->position[step]; i++) {
         StepId other = entries[i].step;
+        uint32_t slot = slot_of(audit, other);
         if (entries[i].action == LANE_WAIT) {
             if (!is_posted(audit, other)) {
                 return reject(audit, other, "is waited for but never posted");
             }
-            audit->reached[lane] = max_u32(audit->reached[lane], audit->known[other]);
-        } else if (step_at(audit, other)->lane == traced && audit->reached[lane] <= other) {
+            learn(&audit->reached[lane], &audit->known[other]);
+        } else if (slot < BATCH && audit->reached[lane].of[slot] <= other) {
             return reject(audit, other, "may be awaited before it starts");
         }
     }
@@ -77,40 +113,41 @@ static bool read_waits(Audit *audit, LaneId traced, StepId step) {
     return true;
 }
 
-/* For a join, `known` is instead what its successors must know. */
-static uint32_t needed_of(const Audit *audit, LaneId traced, StepId step) {
+static Knowledge needed_by(const Audit *audit, StepId step) {
     const Dag *dag = &audit->plan->dag;
-    uint32_t needed = 0;
+    Knowledge needed = {0};
     for (uint32_t i = dag->first_edge[step]; i < dag->first_edge[step + 1]; i++) {
         StepId from = dag->edges[i].from;
         if (step_at(audit, from)->kind == STEP_JOIN) {
-            needed = max_u32(needed, audit->known[from]);
-        } else if (step_at(audit, from)->lane == traced) {
-            needed = max_u32(needed, from + 1);
+            learn(&needed, &audit->known[from]);
+        } else {
+            learn_step(audit, &needed, from);
         }
     }
     return needed;
 }
 
-static bool trace_lane(Audit *audit, LaneId traced) {
+static bool trace_lanes(Audit *audit, LaneId first) {
+    audit->first_traced = first;
     for (LaneId lane = 0; lane < plan_lane_count(audit->plan); lane++) {
-        audit->reached[lane] = audit->cursor[lane] = 0;
+        audit->reached[lane] = (Knowledge){0};
+        audit->cursor[lane] = 0;
     }
     for (StepId step = 0; step < audit->plan->steps.count; step++) {
-        LaneId lane = step_at(audit, step)->lane;
-        uint32_t needed = needed_of(audit, traced, step);
+        Knowledge needed = needed_by(audit, step);
         if (step_at(audit, step)->kind == STEP_JOIN) {
             audit->known[step] = needed;
             continue;
         }
-        if (!read_waits(audit, traced, step)) {
+        Knowledge *reached = &audit->reached[step_at(audit, step)->lane];
+        if (!read_waits(audit, step)) {
             return false;
         }
-        if (audit->reached[lane] < needed) {
+        if (!covers(reached, &needed)) {
             return reject(audit, step, "can start before a step that it needs");
         }
-        audit->known[step] = audit->reached[lane] =
-            lane == traced ? step + 1 : audit->reached[lane];
+        learn_step(audit, reached, step);
+        audit->known[step] = *reached;
     }
     return true;
 }
@@ -167,8 +204,8 @@ static bool check_lanes(Audit *audit) {
             return reject(audit, step, "is never awaited");
         }
     }
-    for (LaneId lane = 0; lane < plan_lane_count(plan); lane++) {
-        if (plan->lanes->lists[lane].count && !trace_lane(audit, lane)) {
+    for (LaneId lane = 0; lane < plan_lane_count(plan); lane += BATCH) {
+        if (!trace_lanes(audit, lane)) {
             return false;
         }
     }
@@ -184,8 +221,8 @@ bool verify_lanes(const Plan *plan, Diag *diag) {
                    .diag = diag,
                    .scratch = scratch,
                    .position = region_no_ids(scratch, plan->steps.count),
-                   .known = NEW_ARRAY(scratch, uint32_t, plan->steps.count),
-                   .reached = NEW_ARRAY(scratch, uint32_t, plan_lane_count(plan)),
+                   .known = NEW_ARRAY(scratch, Knowledge, plan->steps.count),
+                   .reached = NEW_ARRAY(scratch, Knowledge, plan_lane_count(plan)),
                    .cursor = NEW_ARRAY(scratch, uint32_t, plan_lane_count(plan)),
                    .settled_by = region_no_ids(scratch, plan->steps.count)};
     bool is_right = check_lanes(&audit);

@@ -13,7 +13,8 @@ enum { STEPS = 40, SEEDS = 60 };
 static Plan *random_plan(uint64_t seed) {
     Random random = {seed};
     Graph *graph = graph_new(unit_region(), "random");
-    Options options = {.workers = 2 + random_below(&random, 4), .mode = MODE_LANES};
+    uint32_t most_workers = seed % 4 ? 4 : 40; /* the verifier takes many lanes in batches */
+    Options options = {.workers = 2 + random_below(&random, most_workers), .mode = MODE_LANES};
     Plan *plan = plan_new(graph, &options);
     EdgeVec edges = {0};
     for (StepId id = 0; id < STEPS; id++) {
