@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from statistics import median
 
 import pytest
 
@@ -150,7 +151,10 @@ def test_a_recorded_trace_gives_the_plan_its_costs():
     assert sorted(event["ph"] for event in events) == ["X"] * 15 + ["b"] * 3 + ["e"] * 3
     assert {event["tid"] for event in events} == {1, 2}
     measured = costs(plan(TRACED, "--profile", "trace.json"))
-    assert measured['slow"\\卷'] >= 20e6 and measured["later"] >= 3e6 and measured["quick"] < 1e6
+    for name in ('slow"\\卷', "quick"):
+        microseconds = median(event["dur"] for event in events if event["name"] == name)
+        assert measured[name] == max(round(1000 * microseconds), 1)
+    assert measured["later"] >= 3e6, "an async op lasts until its completion, which sleeps first"
 
 
 def test_hooks_compile_out():

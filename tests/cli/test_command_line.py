@@ -6,14 +6,15 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.tools import ROOT, SANITIZE, run, schedc
+from support.examples import DEMO, EXAMPLES
+from support.tools import SANITIZE, run, schedc
 
 OLD = "old contents\n"
 
 
 @pytest.fixture(autouse=True)
 def demo(empty_folder):
-    shutil.copy(ROOT / "graphs/demo/graph.json", "graph.json")
+    shutil.copy(DEMO, "graph.json")
 
 
 def snapshot():
@@ -74,8 +75,7 @@ def test_only_the_new_report_may_replace_the_previous_one():
 
 
 def test_outputs_that_cannot_apply_are_refused():
-    timeline = ROOT / "graphs/pulses/graph.yaml"
-    assert "timeline" in schedc(timeline, "--npu-plan", "plan", status=1).stderr
+    assert "timeline" in schedc(EXAMPLES["pulses"], "--npu-plan", "plan", status=1).stderr
     assert "standard output" in schedc("graph.json", "--dot", "-", "--check", status=1).stderr
 
 

@@ -5,28 +5,15 @@ A fenced block whose opening line names a file after the language is saved as th
 block is run, and an `output` block must be part of what the last one printed.
 """
 
-import os
 import re
 import shutil
 from pathlib import Path
 
 import pytest
-from support.tools import BUILD, ROOT, run
+from support.tools import ROOT, run
 
 PAGES = sorted(ROOT.glob("docs/*.md"))
 BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    prefix = tmp_path_factory.mktemp("prefix")
-    run("make", "-C", ROOT, "install", f"BUILD={os.path.relpath(BUILD, ROOT)}", f"PREFIX={prefix}")
-    return {
-        **os.environ,
-        "PATH": f"{prefix}/bin:{os.environ['PATH']}",
-        "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
-        "CMAKE_PREFIX_PATH": str(prefix),
-    }
 
 
 @pytest.mark.external
@@ -39,9 +26,7 @@ def test_examples_run(page, installed):
         if name:
             Path(name).write_text(text, encoding="utf-8")
         elif language == "sh":
-            printed = run(
-                "bash", "-eo", "pipefail", "-c", "exec 2>&1\n" + text, env=installed
-            ).stdout
+            printed = run("bash", "-eo", "pipefail", "-c", "exec 2>&1\n" + text).stdout
         elif language == "output":
             assert text in printed
 

@@ -1,10 +1,10 @@
 """The examples in graphs/: their committed tables are fresh, and their programs are right."""
 
 import pytest
+from support.examples import EXAMPLES, MODES
 from support.tools import ROOT, build_program, run, schedc
 
-GRAPHS = {path.parent.name: path for path in sorted(ROOT.glob("graphs/*/graph.*"))}
-PROGRAMS = [name for name in GRAPHS if (ROOT / "graphs" / name / "main.c").exists()]
+PROGRAMS = [name for name in EXAMPLES if (ROOT / "graphs" / name / "main.c").exists()]
 
 
 def run_example(name, tables):
@@ -13,10 +13,10 @@ def run_example(name, tables):
     return run(build_program(*sources, flags=["-O1", f"-I{folder}", f"-I{tables}"])).stdout
 
 
-@pytest.mark.parametrize("name", GRAPHS)
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_generated_tables_are_fresh(name):
     """`make generated` rewrites them."""
-    schedc(GRAPHS[name], "-o", ROOT / "generated" / name / "sched.c", "--check")
+    schedc(EXAMPLES[name], "-o", ROOT / "generated" / name / "sched.c", "--check")
 
 
 @pytest.mark.threads
@@ -26,10 +26,10 @@ def test_program_checks_its_own_result(name):
 
 
 @pytest.mark.threads
-@pytest.mark.parametrize("mode", ["dataflow", "levels", "lanes"])
+@pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize(
     "name, line", [("demo", "2 * 10 + 3 = 23"), ("audio", "400 of 400 frames equal")]
 )
 def test_replanned_in_each_mode(name, line, mode, tmp_path):
-    schedc(GRAPHS[name], "-o", "sched.c", "--replan", "--mode", mode)
+    schedc(EXAMPLES[name], "-o", "sched.c", "--replan", "--mode", mode)
     assert line in run_example(name, tmp_path)

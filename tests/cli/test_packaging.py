@@ -61,10 +61,6 @@ def example(language, index=0):
     return re.findall(f"```{language}\n(.*?)```", PAGE, re.DOTALL)[index]
 
 
-def make(*arguments):
-    return run("make", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", *arguments)
-
-
 def files_under(folder):
     return {str(path.relative_to(folder)) for path in Path(folder).rglob("*") if path.is_file()}
 
@@ -92,24 +88,13 @@ def change_the_result():
     return "2 * 10 + 3 = 26\n"
 
 
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("prefix")
-    make("install", f"PREFIX={folder}")
-    return folder
-
-
 @pytest.fixture
-def project(prefix, monkeypatch):
-    """The six-op example as an outside project, in the environment of a user of `prefix`."""
+def project(installed):
+    """The six-op example as an outside project."""
     shutil.copytree(ROOT / "graphs/demo", ".", dirs_exist_ok=True)
-    for name in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "CC", "CFLAGS"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("PATH", f"{prefix}/bin", prepend=os.pathsep)
-    monkeypatch.setenv("PKG_CONFIG_PATH", f"{prefix}/lib/pkgconfig")
 
 
-def test_uninstall_removes_all_that_a_staged_install_added():
+def test_uninstall_removes_all_that_a_staged_install_added(make):
     stage = Path("a stage").resolve()
     variables = [f"DESTDIR={stage}", "PREFIX=/opt/my tools", "LIBDIR=/opt/my tools/lib64"]
     make("install", *variables)
@@ -210,7 +195,7 @@ def test_a_release_is_fetched_from_git_and_cross_compiled(project):
     assert "Planning" not in run("cmake", "--build", "out").stdout
 
 
-def test_debian_package(project):
+def test_debian_package(project, make):
     make("deb")
     [package] = BUILD.glob(f"schedc_{schedc('--version').stdout.split()[1]}_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout

@@ -4,14 +4,12 @@ import json
 
 import jsonschema
 import pytest
+from support.examples import DEMO, EXAMPLES, REPORTS
 from support.random_graphs import random_flags, random_graph, spilling_graph
 from support.tools import ROOT, plan, schedc
 
 SCHEMA = json.loads((ROOT / "schemas/report.schema.json").read_text(encoding="utf-8"))
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
-DEMO = ROOT / "graphs/demo/graph.json"
-REPORTS = ROOT / "tests/cli/reports"
-EXAMPLES = sorted(ROOT.glob("graphs/*/graph.*"))
 
 
 def dense_graph(width):
@@ -76,7 +74,7 @@ def test_only_too_many_edges_are_left_to_their_joins(width, edges):
     schedc("verify", "graph.json", "plan.json")
 
 
-@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("path", EXAMPLES.values(), ids=EXAMPLES)
 def test_an_examples_report_fits_the_schema_and_reads_back(path):
     report = plan(path, "--effort", "fast")
     VALIDATOR.validate(report)

@@ -5,11 +5,10 @@ import re
 from pathlib import Path
 
 import pytest
+from support.examples import DEMO, EXAMPLES, REPORTS
 from support.random_graphs import random_flags, random_graph, spilling_graph
-from support.tools import ROOT, plan, schedc, write_graph
+from support.tools import plan, schedc, write_graph
 
-DEMO = ROOT / "graphs/demo/graph.json"
-REPORTS = ROOT / "tests/cli/reports"
 MIXED = (REPORTS / "mixed.json", "--plan", REPORTS / "mixed.v1.json")
 HOSTILE = ["</script>", 'a"b\\', "*/", "$(x)", "卷积1", "a|b", "`c``", "%s%n", "new\nline\x1b[2J"]
 
@@ -175,5 +174,5 @@ def test_explain_takes_a_part_by_the_name_that_it_prints():
 
 
 def test_advice_for_a_nest_names_no_generated_op():
-    page = schedc("explain", ROOT / "graphs/matmul/graph.yaml", "--advice").stdout
+    page = schedc("explain", EXAMPLES["matmul"], "--advice").stdout
     assert "changes tried" in page and "split" not in page and "halve" not in page

@@ -2,13 +2,13 @@
 
 import pytest
 
+from support.examples import MODES
 from support.programs import generate, op, run_main
 from support.shapes import skips
 from support.tools import ROOT, SANITIZE
 
 pytestmark = pytest.mark.threads
 
-MODES = ["dataflow", "levels", "lanes"]
 PAIR = {"name": "pair", "workers": 2, "ops": [op(name, fn="meet", cycles=100) for name in "ab"]}
 
 # Returns 0 once the other op is running too, or at once while `is_quick`.

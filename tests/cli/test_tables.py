@@ -1,15 +1,15 @@
 """The generated C: what it compiles under, what it passes to kernels, and what programs can ask."""
 
-import difflib
 from pathlib import Path
 
 import pytest
 
+from support.examples import MODES
+from support.planning import changed_lines
 from support.programs import buffer, build_main, generate, op, run_main
 from support.shapes import skips
-from support.tools import ROOT, STRICT, run, schedc, write_graph
+from support.tools import ROOT, STRICT, refusal, run
 
-MODES = ["dataflow", "levels", "lanes"]
 ODD_NAMES = [
     "</script>", 'a"b\\', "*/", "/*", "??/", "卷积1", "int", "class", "errno", "a.b", "a/b", "a_b",
     "a_b_2", "%s$@", "1", "x\ny", "EOF", "SIZE_MAX", "__asm__", "SCHEDC_END", "ODD_LAYOUT",
@@ -28,10 +28,6 @@ ADD = "int32_t add(const int *step, int *total, int *sum) { *sum = *total += *st
 
 def compile_only(*words, cc="gcc", **options):
     return run(cc, *STRICT, f"-I{ROOT / 'runtime'}", "-I.", "-fsyntax-only", *words, **options)
-
-
-def refused(graph):
-    return schedc(write_graph(graph), "-o", "sched.c", status=1).stderr
 
 
 def odd_graph():
@@ -160,7 +156,7 @@ def test_a_generated_prototype_takes_the_type_of_an_expression(cc):
     ([op("a", fn="schedc_run")], "cannot be named 'schedc_run'"),
 ])
 def test_a_call_that_c_cannot_make_is_refused(ops, message):
-    assert message in refused({"name": "g", "ops": ops})
+    assert message in refusal({"name": "g", "ops": ops}, "-o", "sched.c")
     assert not Path("sched.c").exists()
 
 
@@ -200,19 +196,14 @@ def test_a_pool_too_large_for_the_target_stops_the_build():
     assert "too large for this target" in errors
 
 
-def changed_lines(old, new):
-    return [line for line in difflib.unified_diff(old.splitlines(), new.splitlines(), n=0)
-            if line[0] in "+-" and line[:3] not in ("+++", "---")]
-
-
 @pytest.mark.parametrize("mode", MODES)
 def test_renaming_an_op_changes_only_lines_that_name_it(mode):
     graph = skips(60)
     old = generate(graph, "--mode", mode, "--effort", "fast").read_text()
     header = Path("shape.gen.h").read_text()
     graph["ops"][30]["name"] = "renamed"
-    lines = changed_lines(old, generate(graph, "--mode", mode, "--effort", "fast").read_text())
-    assert lines and all("op30" in line or "renamed" in line for line in lines)
+    new = generate(graph, "--mode", mode, "--effort", "fast").read_text()
+    assert "op30" in old and new == old.replace("op30", "renamed")
     assert Path("shape.gen.h").read_text() == header
 
 
@@ -224,7 +215,7 @@ def test_adding_an_op_changes_few_lines(mode):
     old = generate(graph, "--mode", mode).read_text()
     ops.insert(100, op("new", ["t99"], ["t250"], fn="k1"))
     ops[101]["reads"] = ["t250"]
-    assert len(changed_lines(old, generate(graph, "--mode", mode).read_text())) <= 20
+    assert changed_lines(old, generate(graph, "--mode", mode).read_text()) <= 20
 
 
 def test_bad_caller_buffers_are_refused_by_name():

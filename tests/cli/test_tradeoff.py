@@ -1,9 +1,10 @@
 """`schedc tradeoff` on each kind of input."""
 
+from support.examples import EXAMPLES
 from support.shapes import fan
-from support.tools import ROOT, plan, schedc, write_graph
+from support.tools import plan, schedc, write_graph
 
-MATMUL = ROOT / "graphs/npu_matmul/graph.json"
+MATMUL = EXAMPLES["npu_matmul"]
 
 
 def rows_of(graph, *flags):
@@ -42,5 +43,5 @@ def test_a_large_graph_gets_its_smallest_row_from_the_peak_objective():
 
 
 def test_a_timeline_is_refused():
-    result = schedc("tradeoff", ROOT / "graphs/pulses/graph.yaml", status=1)
+    result = schedc("tradeoff", EXAMPLES["pulses"], status=1)
     assert "a timeline has no memory" in result.stderr

@@ -4,9 +4,8 @@ import copy
 import json
 
 import pytest
-from support.tools import ROOT, plan, schedc, write_graph
-
-REPORTS = ROOT / "tests/cli/reports"
+from support.examples import REPORTS
+from support.tools import plan, schedc, write_graph
 
 
 class Stored:

@@ -10,9 +10,9 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
-from support.tools import ROOT, run, schedc, write_graph
+from support.examples import DEMO, EXAMPLES
+from support.tools import run, schedc, write_graph
 
-DEMO = ROOT / "graphs/demo/graph.json"
 NAMES = ["</script>", 'a"b\\', "*/", "$(x)", "卷积1", "<!--<script>", "<img src=x>", "&lt;\\N"]
 HOSTILE = {
     "pools": [{"name": "</style>"}],
@@ -152,9 +152,7 @@ class TestPage:
         click_on(browser, "op20004")
         assert "op20000RAW on t20000" in text_of(browser, "details")
 
-    @pytest.mark.parametrize(
-        "example", sorted(ROOT.glob("graphs/*/graph.*")), ids=lambda p: p.parent.name
-    )
+    @pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
     def test_each_example_shows_what_it_has(self, browser, example):
         open_page(browser, example, "--report", "plan.json")
         report = json.loads(Path("plan.json").read_text(encoding="utf-8"))

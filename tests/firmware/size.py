@@ -6,13 +6,13 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support.examples import MODES  # noqa: E402
 from support.shapes import chain  # noqa: E402
 from support.tools import ROOT, run, schedc, write_graph  # noqa: E402
 
 RUNTIME = ROOT / "runtime"
 COMPILE = ["arm-none-eabi-gcc", "-mthumb", "-mcpu=cortex-m4", "-Os", "-ffunction-sections",
            "-fdata-sections", f"-I{RUNTIME}"]
-MODES = ["dataflow", "levels", "lanes"]
 ENGINES = [*MODES, "ordered"]
 
 

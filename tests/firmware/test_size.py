@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from firmware.size import MODES, bytes_an_op, engine_size
+from firmware.size import bytes_an_op, engine_size
+from support.examples import MODES
 
 
 @pytest.mark.external

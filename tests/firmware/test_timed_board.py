@@ -1,12 +1,10 @@
 """Runs one board of a timeline on an emulated Cortex-M4, against a hardware timer."""
 
-import shutil
-
 import pytest
 
-from firmware.test_boards import BOARDS, HERE, PICOLIBC, SEMIHOSTING
+from firmware.boards import BOARDS, HERE, boot
 from support.timelines import play, timeline, ttl
-from support.tools import ROOT, STRICT, run, schedc, write_graph
+from support.tools import ROOT, schedc, write_graph
 
 TOLERANCE = 25  # as in timed.c
 
@@ -27,22 +25,12 @@ GRAPH = timeline(
 
 @pytest.mark.external
 def test_each_play_latches_its_waveform_on_time_and_a_slow_load_is_caught():
-    board = BOARDS["cortex-m4"]
-    for tool in (board.compiler, board.emulator.split()[0]):
-        if not shutil.which(tool):
-            pytest.skip(f"{tool} is not installed")
     schedc(write_graph(GRAPH), "-o", "sched.c")
-    memory = zip(("flash", "flash_size", "ram", "ram_size"), board.flash + board.ram)
-    run(
-        board.compiler, *board.flags.split(), *PICOLIBC, "-std=c99", "-Os", *STRICT,
-        "-DLAB_BOARD=LAB_BOARD_rwg", f"-I{ROOT / 'runtime'}",
-        *(f"-Wl,--defsym=__{name}={value}" for name, value in memory),
-        "sched.c", HERE / "timed.c", ROOT / "runtime/schedc_board.c", "-o", "firmware.elf",
-    )
+    sources = ["sched.c", HERE / "timed.c", ROOT / "runtime/schedc_board.c"]
     # With -icount the timer follows the instructions run, whatever else the host is doing.
-    output = run(*board.emulator.split(), *SEMIHOSTING, "-icount", "shift=2", "-kernel",
-                 "firmware.elf", input="", timeout=120).stdout
-    on_time, too_slow = (line.split() for line in output.splitlines())
+    lines = boot(BOARDS["cortex-m4"], sources, flags=["-DLAB_BOARD=LAB_BOARD_rwg"],
+                 emulator_flags=["-icount", "shift=2"])
+    on_time, too_slow = (line.split() for line in lines)
     plays = [tuple(map(int, word.split("@"))) for word in on_time[1:]]
     assert on_time[0] == "done" and [waveform for waveform, _ in plays] == [1, 2, 3, 4]
     for (_, cycle), due in zip(plays, (1500, 2000, 100, 1000)):
