@@ -138,7 +138,7 @@ static void conv2d_pe(int32_t tile, int32_t pe0, int32_t pe1, const int8_t *rest
     }
 #ifdef conv2d_nest_vector_bytes
     (void)conv2d_nest_step;
-    for (ptrdiff_t at_r = 0; at_r < box.on_r.count; at_r += 1) {
+    for (ptrdiff_t at_r = 0; at_r < box.on_r.count; at_r++) {
         for (ptrdiff_t at_c = 0; at_c < box.on_c.count; at_c += 2 * (ptrdiff_t)conv2d_nest_width) {
             for (ptrdiff_t at_o = 0; at_o < 4; at_o += 4) {
                 conv2d_nest_lanes sum0 = *(conv2d_nest_lanes *)&buf_result[192 * at_o + 32 * at_r + at_c];
@@ -149,9 +149,9 @@ static void conv2d_pe(int32_t tile, int32_t pe0, int32_t pe1, const int8_t *rest
                 conv2d_nest_lanes sum5 = *(conv2d_nest_lanes *)&buf_result[192 * at_o + 32 * at_r + at_c + 384 + conv2d_nest_width];
                 conv2d_nest_lanes sum6 = *(conv2d_nest_lanes *)&buf_result[192 * at_o + 32 * at_r + at_c + 576];
                 conv2d_nest_lanes sum7 = *(conv2d_nest_lanes *)&buf_result[192 * at_o + 32 * at_r + at_c + 576 + conv2d_nest_width];
-                for (ptrdiff_t at_i = 0; at_i < 8; at_i += 1) {
-                    for (ptrdiff_t at_p = 0; at_p < 3; at_p += 1) {
-                        for (ptrdiff_t at_q = 0; at_q < 3; at_q += 1) {
+                for (ptrdiff_t at_i = 0; at_i < 8; at_i++) {
+                    for (ptrdiff_t at_p = 0; at_p < 3; at_p++) {
+                        for (ptrdiff_t at_q = 0; at_q < 3; at_q++) {
                             sum0 = conv2d_nest_step_lanes(sum0, conv2d_nest_spread((uint32_t)buf_weights[72 * at_o + 9 * at_i + 3 * at_p + at_q]), conv2d_nest_lanes_of_image(&buf_image[34 * at_r + at_c + 272 * at_i + 34 * at_p + at_q]));
                             sum1 = conv2d_nest_step_lanes(sum1, conv2d_nest_spread((uint32_t)buf_weights[72 * at_o + 9 * at_i + 3 * at_p + at_q]), conv2d_nest_lanes_of_image(&buf_image[34 * at_r + at_c + 272 * at_i + 34 * at_p + at_q + conv2d_nest_width]));
                             sum2 = conv2d_nest_step_lanes(sum2, conv2d_nest_spread((uint32_t)buf_weights[72 * at_o + 9 * at_i + 3 * at_p + at_q + 72]), conv2d_nest_lanes_of_image(&buf_image[34 * at_r + at_c + 272 * at_i + 34 * at_p + at_q]));

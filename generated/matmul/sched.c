@@ -137,7 +137,7 @@ static void matmul_pe(int32_t tile, int32_t pe0, int32_t pe1, const int32_t *res
             matmul_nest_lanes sum5 = *(matmul_nest_lanes *)&buf_C[8 * at_i + at_j + 16 + matmul_nest_width];
             matmul_nest_lanes sum6 = *(matmul_nest_lanes *)&buf_C[8 * at_i + at_j + 24];
             matmul_nest_lanes sum7 = *(matmul_nest_lanes *)&buf_C[8 * at_i + at_j + 24 + matmul_nest_width];
-            for (ptrdiff_t at_k = 0; at_k < 16; at_k += 1) {
+            for (ptrdiff_t at_k = 0; at_k < 16; at_k++) {
                 sum0 = matmul_nest_step_lanes(sum0, matmul_nest_spread((uint32_t)buf_A[16 * at_i + at_k]), matmul_nest_lanes_of_B(&buf_B[at_j + 8 * at_k]));
                 sum1 = matmul_nest_step_lanes(sum1, matmul_nest_spread((uint32_t)buf_A[16 * at_i + at_k]), matmul_nest_lanes_of_B(&buf_B[at_j + 8 * at_k + matmul_nest_width]));
                 sum2 = matmul_nest_step_lanes(sum2, matmul_nest_spread((uint32_t)buf_A[16 * at_i + at_k + 16]), matmul_nest_lanes_of_B(&buf_B[at_j + 8 * at_k]));

@@ -27,8 +27,8 @@ static void print_start(Code *code, const Module *module) {
     const char *arguments =
         module->is_top ? code_join(code, "mem", "_", code_group(code, module->group)->name) : "";
     for (uint32_t index = 0; index < module->streams.count; index++) {
-        const Stream *stream = &code->nest->streams.items[module->streams.items[index]];
-        arguments = code_join(code, arguments, ", ", stream_name(code, stream));
+        arguments =
+            code_join(code, arguments, ", ", stream_name(code, stream_at(code, module, index)));
     }
     code_line(code, "SCHEDC_START(%s, %s);", module->name, arguments);
 }
@@ -70,8 +70,7 @@ static void print_top_function(Code *code, const char *kernel) {
         largest = max_u64(largest, window_bytes(nest, code->design, group));
     }
     code_line(code, "SCHEDC_FINISH(%" PRIu64 ");", BASE_STACK_SIZE + 2 * largest);
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 static void print_counters(Code *code) {

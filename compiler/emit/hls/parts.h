@@ -22,9 +22,6 @@ const char *port_or_none(Code *code, const Module *module, Port port, uint32_t g
 
 void declare_window(Code *code, uint32_t group, const char *name);
 
-/* Opens `for (name = 0; name < count; name++)`. */
-void open_counted_loop(Code *code, const char *name, uint64_t count);
-
 /* Opens those of a PE's loops over its share that are in the set, in the order of its steps. */
 void open_step_loops(Code *code, LoopSet loops);
 
@@ -33,6 +30,15 @@ void open_lane_loop(Code *code);
 
 /* The condition that the counters of these loops are inside `box`. */
 const char *iteration_in_box(Code *code, LoopSet loops);
+
+static inline const Stream *stream_at(const Code *code, const Module *module, uint32_t index) {
+    return &code->nest->streams.items[module->streams.items[index]];
+}
+
+/* True when the group's references differ between the iterations of one step. */
+static inline bool has_lanes(const Code *code, uint32_t group) {
+    return loop_is_in(code_group(code, group)->loops, code->nest->simd_loop);
+}
 
 static inline void print_pipeline(Code *code) {
     code_line(code, "#pragma HLS PIPELINE II=1");

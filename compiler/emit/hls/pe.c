@@ -17,7 +17,7 @@ static PePorts list_ports(Code *code) {
     const Nest *nest = code->nest;
     PePorts ports = {0};
     for (uint32_t group = 0; group < nest->groups.count; group++) {
-        const Route *route = &code->design->routes[group];
+        const Route *route = code_route(code, group);
         if (!code_group(code, group)->outward || route_flows(route)) {
             VEC_PUSH(code->region, &ports, (PePort){PORT_IN, group, 0});
         }
@@ -39,7 +39,7 @@ static PePorts list_ports(Code *code) {
 
 static void print_passes(Code *code, uint32_t group, const char *value) {
     for (uint32_t dimension = 0; dimension < NEST_SPACE_LIMIT; dimension++) {
-        if (code->design->routes[group].flows[dimension]) {
+        if (code_route(code, group)->flows[dimension]) {
             code_line(code, "%s.write(%s);", port_name(code, PORT_PASS, group, dimension), value);
         }
     }
@@ -55,7 +55,7 @@ static void take_operand(Code *code, uint32_t group, const char **values) {
         uint32_t reference = operand->references.items[index];
         values[reference] =
             region_printf(code->region, "%s.%s[%s]", packet, reference_name(code, reference),
-                          loop_is_in(operand->loops, code->nest->simd_loop) ? "lane" : "0");
+                          has_lanes(code, group) ? "lane" : "0");
     }
 }
 
@@ -66,7 +66,7 @@ static void print_steps(Code *code, LoopSet loops) {
     uint32_t depth = code->depth;
     const char *values[NEST_REFERENCE_LIMIT] = {"partial"};
     const IdVec *held = &code_group(code, results)->references;
-    for (uint32_t index = 0; index < held->count && !route_flows(&code->design->routes[results]);
+    for (uint32_t index = 0; index < held->count && !route_flows(code_route(code, results));
          index++) {
         values[held->items[index]] = region_printf(
             code->region, "window[%s]", reference_index(code, results, held->items[index]));
@@ -89,7 +89,7 @@ static void print_flowing_tile(Code *code) {
     open_step_loops(code, ~code->nest->reductions);
     code_line(code, "%s partial = %s;", group_type(code, results), fold_identity(code));
     print_steps(code, code->nest->reductions);
-    code_open(code, "if (pe%d > 0)", code->design->routes[results].flows[1]);
+    code_open(code, "if (pe%d > 0)", code_route(code, results)->flows[1]);
     code_line(code, "partial = merge(%s.read(), partial);", port_name(code, PORT_IN, results, 0));
     code_close(code);
     print_passes(code, results, "partial");
@@ -156,7 +156,7 @@ static void print_holding_turn(Code *code, uint64_t period) {
 }
 
 static void print_body(Code *code, const PePorts *ports) {
-    const Route *results = &code->design->routes[nest_results(code->nest)];
+    const Route *results = code_route(code, nest_results(code->nest));
     uint64_t period = route_period(code->nest, results, code->design->tiles);
     const char *types = "";
     const char *parameters = "";
@@ -179,8 +179,7 @@ static void print_body(Code *code, const PePorts *ports) {
     } else {
         print_holding_turn(code, period);
     }
-    code_close_to(code, 0);
-    code_blank(code);
+    code_end_function(code);
 }
 
 static void print_pe(Code *code, const Module *pe, const PePorts *ports) {
@@ -192,8 +191,7 @@ static void print_pe(Code *code, const Module *pe, const PePorts *ports) {
                               port_or_none(code, pe, port.port, port.group, port.dimension));
     }
     code_line(code, "run_pe(%u, %u, %s);", pe->at[0], pe->at[1], arguments);
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 void print_pes(Code *code) {

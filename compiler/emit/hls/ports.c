@@ -32,10 +32,6 @@ const char *memory_parameter(Code *code, uint32_t group) {
                          code_group(code, group)->name);
 }
 
-static const Stream *stream_at(const Code *code, const Module *module, uint32_t index) {
-    return &code->nest->streams.items[module->streams.items[index]];
-}
-
 static const char *own_port_name(Code *code, const Module *module, const Stream *stream) {
     Port port =
         &code->nest->modules.items[stream->from] == module ? stream->from_port : stream->to_port;
@@ -70,18 +66,13 @@ const char *port_or_none(Code *code, const Module *module, Port port, uint32_t g
 
 /* The lanes of a step are side by side in a window, so they fall in different banks. */
 void declare_window(Code *code, uint32_t group, const char *name) {
-    const ReferenceGroup *windows = code_group(code, group);
-    int64_t banks = loop_is_in(windows->loops, code->nest->simd_loop) ? code->design->simd : 1;
+    int64_t banks = has_lanes(code, group) ? code->design->simd : 1;
     code_line(code, "%s %s[%" PRIu64 "];", group_type(code, group), name,
-              code->design->routes[group].cells);
+              code_route(code, group)->cells);
     if (banks > 1) {
         code_line(code, "#pragma HLS ARRAY_PARTITION variable=%s cyclic factor=%" PRId64, name,
                   banks);
     }
-}
-
-void open_counted_loop(Code *code, const char *name, uint64_t count) {
-    code_open(code, "for (ptrdiff_t %s = 0; %s < %" PRIu64 "; %s++)", name, name, count, name);
 }
 
 void open_step_loops(Code *code, LoopSet loops) {

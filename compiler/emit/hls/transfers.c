@@ -4,12 +4,8 @@
 
 #include "emit/hls/parts.h"
 
-static const Route *route_of(const Code *code, uint32_t group) {
-    return &code->design->routes[group];
-}
-
 static uint64_t period_of(const Code *code, uint32_t group) {
-    return route_period(code->nest, route_of(code, group), code->design->tiles);
+    return route_period(code->nest, code_route(code, group), code->design->tiles);
 }
 
 /* How many windows each holder has in a run. */
@@ -18,7 +14,7 @@ static uint64_t turns_of(const Code *code, uint32_t group) {
 }
 
 static void print_holder_box(Code *code, uint32_t group) {
-    const Route *route = route_of(code, group);
+    const Route *route = code_route(code, group);
     uint64_t rows = route->flows[0] ? 1 : code->design->pes[0];
     const char *place = "0, 0";
     if (route->holders > 1) {
@@ -73,11 +69,7 @@ static void print_chain_side(Code *code, uint32_t group) {
               cell_index(code, group));
     code_close_to(code, depth);
     code_line(code, "schedc_pass_on(%s, beyond * %" PRIu64 ");",
-              is_outward ? "next, up" : "up, next", route_of(code, group)->cells);
-}
-
-static bool has_lanes(const Code *code, uint32_t group) {
-    return loop_is_in(code_group(code, group)->loops, code->nest->simd_loop);
+              is_outward ? "next, up" : "up, next", code_route(code, group)->cells);
 }
 
 static void print_packet_type(Code *code, uint32_t group) {
@@ -159,17 +151,16 @@ static void print_partial_results(Code *code, uint32_t group, bool has_window) {
 /* A turn that is out of range does nothing, so the ping-pong loop needs no first or last case. */
 static void open_stage(Code *code, uint32_t group, const char *stage, const char *ports) {
     code_open(code, "static void %s_%s(ptrdiff_t turn, %s window[%" PRIu64 "], %s)", stage,
-              code_group(code, group)->name, group_type(code, group), route_of(code, group)->cells,
-              ports);
+              code_group(code, group)->name, group_type(code, group),
+              code_route(code, group)->cells, ports);
     code_line(code, "#pragma HLS INLINE off");
-    code_open(code, "if (turn < 0 || turn == %" PRIu64 ")", turns_of(code, group));
-    code_line(code, "return;");
-    code_close(code);
+    print_return_if(
+        code, region_printf(code->region, "turn < 0 || turn == %" PRIu64, turns_of(code, group)));
 }
 
 static void print_outer_stage(Code *code, uint32_t group) {
     const char *stage = code_group(code, group)->outward ? "send" : "fill";
-    if (route_of(code, group)->holders == 1) {
+    if (code_route(code, group)->holders == 1) {
         open_stage(code, group, stage, memory_parameter(code, group));
         print_memory_side(code, group, true);
     } else {
@@ -179,8 +170,7 @@ static void print_outer_stage(Code *code, uint32_t group) {
                                  group_type(code, group)));
         print_chain_side(code, group);
     }
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 static void print_inner_stage(Code *code, uint32_t group) {
@@ -197,8 +187,7 @@ static void print_inner_stage(Code *code, uint32_t group) {
     } else {
         print_packets(code, group, true);
     }
-    code_close_to(code, 0);
-    code_blank(code);
+    code_end_function(code);
 }
 
 typedef struct {
@@ -237,7 +226,7 @@ static void print_buffered(Code *code, const Module *module) {
 
 static void print_router(Code *code, const Module *module) {
     bool is_outward = code_group(code, module->group)->outward;
-    uint64_t cells = route_of(code, module->group)->cells;
+    uint64_t cells = code_route(code, module->group)->cells;
     code_line(code, "schedc_pass_on(%s, %" PRIu64 ");", is_outward ? "down, up" : "up, down",
               module->own * cells);
     if (module->beyond > 0) {
@@ -268,7 +257,7 @@ static void print_unbuffered(Code *code, const Module *module) {
     open_counted_loop(code, "turn", turns_of(code, group));
     if (!module->is_top) {
         print_router(code, module);
-    } else if (!module->is_holder || !route_flows(route_of(code, group))) {
+    } else if (!module->is_holder || !route_flows(code_route(code, group))) {
         print_top(code, group);
     } else {
         print_holder_box(code, group);
@@ -285,7 +274,7 @@ void print_group_modules(Code *code, uint32_t group) {
     if (group < nest_operand_count(nest)) {
         print_packet_type(code, group);
     }
-    if (route_of(code, group)->slots > 0) {
+    if (code_route(code, group)->slots > 0) {
         print_outer_stage(code, group);
         print_inner_stage(code, group);
     }
@@ -300,7 +289,6 @@ void print_group_modules(Code *code, uint32_t group) {
         } else {
             print_unbuffered(code, module);
         }
-        code_close_to(code, 0);
-        code_blank(code);
+        code_end_function(code);
     }
 }

@@ -44,6 +44,21 @@ void code_blank(Code *code) {
     fputc('\n', code->stream);
 }
 
+void code_end_function(Code *code) {
+    code_close_to(code, 0);
+    code_blank(code);
+}
+
+void open_counted_loop(Code *code, const char *name, uint64_t count) {
+    code_open(code, "for (ptrdiff_t %s = 0; %s < %" PRIu64 "; %s++)", name, name, count, name);
+}
+
+void print_return_if(Code *code, const char *condition) {
+    code_open(code, "if (%s)", condition);
+    code_line(code, "return;");
+    code_close(code);
+}
+
 /* The grammar puts an operand between any two of '*' and '/', so the text opens and ends none. */
 void code_statement_comment(Code *code) {
     fputs("/*", code->stream);

@@ -28,6 +28,11 @@ void code_open(Code *code, const char *format, ...) PRINTF_LIKE(2);
 void code_close(Code *code);
 void code_close_to(Code *code, uint32_t depth);
 void code_blank(Code *code);
+void code_end_function(Code *code); /* closes every block, and leaves a blank line */
+void print_return_if(Code *code, const char *condition);
+
+/* Opens `for (name = 0; name < count; name++)`. */
+void open_counted_loop(Code *code, const char *name, uint64_t count);
 
 /* Prints the statement as a comment on one line. */
 void code_statement_comment(Code *code);
@@ -45,6 +50,14 @@ static inline const char *loop_name(const Code *code, LoopId loop) {
 
 static inline const ReferenceGroup *code_group(const Code *code, uint32_t group) {
     return &code->nest->groups.items[group];
+}
+
+static inline const Route *code_route(const Code *code, uint32_t group) {
+    return &code->design->routes[group];
+}
+
+static inline Scalar stored_type(const Nest *nest) {
+    return nest_array(nest, nest_results(nest))->type;
 }
 
 static inline const char *group_type(const Code *code, uint32_t group) {
@@ -76,6 +89,9 @@ void print_box_function(Code *code, const int64_t *tiles);
 /* True when a share of the loop is always whole or empty. */
 bool loop_is_even(const Code *code, LoopId loop);
 const char *loop_count(Code *code, LoopId loop);
+
+/* Opens the loop of its `at_` counter over the box, by `stride` or, if that is NULL, by one. */
+void open_share_loop(Code *code, LoopId loop, const char *stride);
 
 /* A window's cells, by a variable for each axis: `x0`, `x1` and so on. The first opens loops over
  * all of them. The second takes only those that the box reads or, of the results, writes, in an

@@ -7,7 +7,7 @@
 #include "emit/nest/vectors.h"
 
 static uint64_t period_of(const Code *code, uint32_t group) {
-    return route_period(code->nest, &code->design->routes[group], code->nest->rounds.tiles);
+    return route_period(code->nest, code_route(code, group), code->nest->rounds.tiles);
 }
 
 static void open_kernel(Code *code, const char *verb, const char *group, const char *buffers) {
@@ -20,22 +20,15 @@ static void open_kernel(Code *code, const char *verb, const char *group, const c
     }
 }
 
-static void return_if(Code *code, const char *condition) {
-    code_open(code, "if (%s)", condition);
-    code_line(code, "return;");
-    code_close(code);
-}
-
 static void print_box(Code *code, int64_t tiles_back) {
     code_line(code, "const %sshare box = %sbox_of(%s, pe0, pe1);", code->prefix, code->prefix,
               code_add(code, "tile", -tiles_back, NULL));
-    return_if(code, "box.is_empty");
+    print_return_if(code, "box.is_empty");
 }
 
 static void print_fill(Code *code, uint32_t group, const char *condition, const char *value) {
     code_open(code, "if (%s)", condition);
-    code_open(code, "for (ptrdiff_t cell = 0; cell < %" PRIu64 "; cell++)",
-              code->design->routes[group].cells);
+    open_counted_loop(code, "cell", code_route(code, group)->cells);
     code_line(code, "buf_%s[cell] = %s;", code_group(code, group)->name, value);
     code_close(code);
     code_close(code);
@@ -73,8 +66,8 @@ static void print_transfer(Code *code, uint32_t group) {
                               declare_pointer(code, "mem", group, !windows->outward),
                               declare_pointer(code, "buf", group, windows->outward)));
     if (period > code->nest->rounds.tiles_each) {
-        return_if(code,
-                  region_printf(code->region, "tile %% %" PRId64 " != %" PRId64, period, due));
+        print_return_if(
+            code, region_printf(code->region, "tile %% %" PRId64 " != %" PRId64, period, due));
     }
     print_box(code, due);
     if (!windows->outward) {
@@ -90,8 +83,7 @@ static void print_transfer(Code *code, uint32_t group) {
     code_line(code, "%s",
               windows->outward ? store_result(code, element, cell)
                                : region_printf(code->region, "%s = %s;", cell, element));
-    code_close_to(code, 0);
-    code_blank(code);
+    code_end_function(code);
 }
 
 /* Unless it would change the order of a recurrence, a loop over neighbouring results goes last,
@@ -110,10 +102,8 @@ static LoopId innermost_loop(const Code *code) {
 static void open_share_loops(Code *code, LoopSet loops) {
     for (uint32_t index = 0; index < code->nest->statement.loops.count; index++) {
         LoopId loop = code->nest->tile_order[index];
-        const char *name = loop_name(code, loop);
         if (loop_is_in(loops, loop)) {
-            code_open(code, "for (ptrdiff_t at_%s = 0; at_%s < %s; at_%s++)", name, name,
-                      loop_count(code, loop), name);
+            open_share_loop(code, loop, NULL);
         }
     }
 }
@@ -184,7 +174,7 @@ static void print_first_results(Code *code) {
     const char *is_first =
         region_printf(code->region, "tile %% %" PRIu64 " == 0", period_of(code, results));
     for (uint32_t dimension = 0; dimension < NEST_SPACE_LIMIT; dimension++) {
-        if (code->design->routes[results].flows[dimension]) {
+        if (code_route(code, results)->flows[dimension]) {
             is_first = region_printf(code->region, "%s && pe%u == 0", is_first, dimension);
         }
         if (nest_has_edges(nest, &code->design->space, dimension)) {
@@ -218,16 +208,14 @@ static void print_pe(Code *code) {
     if (has_vectors) {
         code_line(code, "#endif");
     }
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 static void print_next_round(Code *code) {
     code_open(code, "static void %s(int32_t *rounds_done)",
               nest_symbol(code->region, code->graph, "next_round", NULL));
     code_line(code, "*rounds_done = (*rounds_done + 1) %% %u;", code->nest->rounds.count);
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 void emit_nest_kernels(FILE *stream, const Graph *graph) {

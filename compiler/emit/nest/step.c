@@ -21,10 +21,6 @@ static const Term *term_at(const Code *code, uint32_t term) {
     return &code->nest->statement.terms.items[term];
 }
 
-static Scalar stored_type(const Nest *nest) {
-    return nest_array(nest, nest_results(nest))->type;
-}
-
 const char *reference_name(Code *code, uint32_t reference) {
     return region_printf(code->region, "r%u_%s", reference,
                          statement_array(&code->nest->statement, reference)->name);
@@ -122,8 +118,7 @@ static void print_helper(Code *code, const Term *term) {
                   type, type);
         code_line(code, "return %s;", comparison_text(term->kind));
     }
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 static void print_helpers(Code *code) {
@@ -179,8 +174,7 @@ static void print_merge(Code *code) {
             SCALAR_NAMES[scalar_unsigned(stored < SCALAR_INT32 ? SCALAR_INT32 : stored)];
         code_line(code, "return (%s)((%s)left %s (%s)right);", type, wrapping, symbol, wrapping);
     }
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 void print_step_functions(Code *code) {
@@ -190,8 +184,7 @@ void print_step_functions(Code *code) {
     code_open(code, "static inline %s %sstep(%s)", SCALAR_NAMES[stored], code->prefix,
               step_parameters(code, NULL));
     code_line(code, "return %s;", term_as(code, code->nest->statement.terms.count - 1, stored));
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
     if (code->nest->update == UPDATE_FOLD) {
         print_merge(code);
     }
@@ -215,8 +208,7 @@ static void print_vector_helper(Code *code, TermKind kind, const char *lanes) {
     code_line(code, "const mask takes_right = %s;", test);
     code_line(code, "return (%s)(((mask)right & takes_right) | ((mask)left & ~takes_right));",
               lanes);
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 void print_vector_step(Code *code) {

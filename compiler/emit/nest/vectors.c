@@ -5,7 +5,7 @@
 enum { VECTORS_IN_ROW = 2 };
 
 static const char *lane_type(const Code *code) {
-    return SCALAR_NAMES[scalar_unsigned(nest_array(code->nest, nest_results(code->nest))->type)];
+    return SCALAR_NAMES[scalar_unsigned(stored_type(code->nest))];
 }
 
 static void print_vector_size(Code *code) {
@@ -40,8 +40,7 @@ static void print_loader(Code *code, uint32_t group) {
     print_vector_type(code, group_type(code, group), "cells");
     code_line(code, "return __builtin_convertvector(*(const %scells *)cells, %slanes);", prefix,
               prefix);
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 void print_vector_helpers(Code *code) {
@@ -60,8 +59,7 @@ void print_vector_helpers(Code *code) {
               prefix, lane_type(code));
     code_line(code, "const %slanes zeros = {0};", prefix);
     code_line(code, "return value - zeros;");
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
     for (uint32_t group = 0; group < nest_operand_count(code->nest); group++) {
         if (loop_is_in(code_group(code, group)->loops, blocking->lane_loop)) {
             print_loader(code, group);
@@ -109,16 +107,10 @@ static const char *block_step(Code *code, int64_t vector) {
     return step_call(code, "step_lanes", values);
 }
 
-static void open_loop(Code *code, LoopId loop, const char *stride) {
-    const char *name = loop_name(code, loop);
-    code_open(code, "for (ptrdiff_t at_%s = 0; at_%s < %s; at_%s += %s)", name, name,
-              loop_count(code, loop), name, stride);
-}
-
 static void open_loops(Code *code, LoopSet loops) {
     for (LoopId loop = 0; loop < code->nest->statement.loops.count; loop++) {
         if (loop_is_in(loops, loop)) {
-            open_loop(code, loop, "1");
+            open_share_loop(code, loop, NULL);
         }
     }
 }
@@ -130,10 +122,11 @@ static void open_block_loops(Code *code, int64_t rows) {
     LoopSet blocked =
         1U << blocking->lane_loop | (blocking->row_loop == NO_ID ? 0 : 1U << blocking->row_loop);
     open_loops(code, ~(code->nest->reductions | blocked));
-    open_loop(code, blocking->lane_loop,
-              region_printf(code->region, "%d * (ptrdiff_t)%swidth", VECTORS_IN_ROW, code->prefix));
+    open_share_loop(
+        code, blocking->lane_loop,
+        region_printf(code->region, "%d * (ptrdiff_t)%swidth", VECTORS_IN_ROW, code->prefix));
     if (blocking->row_loop != NO_ID) {
-        open_loop(code, blocking->row_loop, code_add(code, "", rows, NULL));
+        open_share_loop(code, blocking->row_loop, code_add(code, "", rows, NULL));
     }
 }
 

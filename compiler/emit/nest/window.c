@@ -27,8 +27,7 @@ static void print_cut_function(Code *code) {
     code_line(code, "result.count = (ptrdiff_t)(end - first < share ? end - first : share);");
     code_close(code);
     code_line(code, "return result;");
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 static void print_cut(Code *code, LoopId loop, int64_t tiles, int64_t inner_tiles) {
@@ -73,8 +72,7 @@ void print_box_function(Code *code, const int64_t *tiles) {
     }
     code_line(code, "box.is_empty = %s;", emptiness);
     code_line(code, "return box;");
-    code_close(code);
-    code_blank(code);
+    code_end_function(code);
 }
 
 bool loop_is_even(const Code *code, LoopId loop) {
@@ -87,6 +85,17 @@ const char *loop_count(Code *code, LoopId loop) {
     return loop_is_even(code, loop)
                ? region_printf(code->region, "%" PRId64, code->design->share[loop])
                : region_printf(code->region, "box.on_%s.count", loop_name(code, loop));
+}
+
+void open_share_loop(Code *code, LoopId loop, const char *stride) {
+    const char *name = loop_name(code, loop);
+    code_open(code, "for (ptrdiff_t at_%s = 0; at_%s < %s; at_%s%s%s)", name, name,
+              loop_count(code, loop), name, stride ? " += " : "++", stride ? stride : "");
+}
+
+/* The axis that is laid out last whatever its place in the array, or NO_ID. */
+static uint32_t fast_axis(const Code *code, uint32_t group) {
+    return code->fast_loop == NO_ID ? NO_ID : group_axis(code_group(code, group), code->fast_loop);
 }
 
 static const Axis *axis_at(const Code *code, uint32_t group, uint32_t axis) {
@@ -105,10 +114,10 @@ static int64_t axis_origin(const Code *code, const Axis *axis) {
 
 static int64_t axis_pitch(const Code *code, uint32_t group, uint32_t axis) {
     const ReferenceGroup *windows = code_group(code, group);
-    uint32_t fast = code->fast_loop == NO_ID ? NO_ID : group_axis(windows, code->fast_loop);
+    uint32_t fast = fast_axis(code, group);
     int64_t pitch = 1;
     for (uint32_t other = 0; other < windows->axes.count && axis != fast; other++) {
-        pitch *= other > axis || other == fast ? code->design->routes[group].shape[other] : 1;
+        pitch *= other > axis || other == fast ? code_route(code, group)->shape[other] : 1;
     }
     return pitch;
 }
@@ -153,7 +162,7 @@ static void open_axis_loop(Code *code, uint32_t group, uint32_t axis, CellRange 
     const Axis *entry = axis_at(code, group, axis);
     const char *first = range == CELLS_ALL ? "0" : axis_bound(code, group, entry, false);
     const char *end = range == CELLS_ALL
-                          ? code_add(code, "", code->design->routes[group].shape[axis], NULL)
+                          ? code_add(code, "", code_route(code, group)->shape[axis], NULL)
                           : axis_bound(code, group, entry, true);
     code_open(code, "for (ptrdiff_t x%u = %s; x%u < %s; x%u++)", axis, first, axis, end, axis);
 }
@@ -174,7 +183,7 @@ void open_cell_loops(Code *code, uint32_t group) {
  * stretches of the window without reading from more places than a cache set holds. */
 void open_copy_loops(Code *code, uint32_t group) {
     const ReferenceGroup *windows = code_group(code, group);
-    uint32_t fast = code->fast_loop == NO_ID ? NO_ID : group_axis(windows, code->fast_loop);
+    uint32_t fast = fast_axis(code, group);
     const Axis *axis = fast == NO_ID ? NULL : axis_at(code, group, fast);
     if (!axis || fast + 1 == windows->axes.count) {
         open_axis_loops(code, group, CELLS_IN_BOX, NO_ID);
@@ -185,7 +194,7 @@ void open_copy_loops(Code *code, uint32_t group) {
               axis_bound(code, group, axis, false), end, COPIED_ROWS);
     open_axis_loops(code, group, CELLS_IN_BOX, fast);
     bool is_whole = group_is_plain(windows) && loop_is_even(code, code->fast_loop) &&
-                    code->design->routes[group].shape[fast] % COPIED_ROWS == 0;
+                    code_route(code, group)->shape[fast] % COPIED_ROWS == 0;
     code_line(code, "#if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__OPTIMIZE_SIZE__)");
     code_line(code, "#pragma GCC unroll %d", COPIED_ROWS);
     code_line(code, "#endif");
@@ -204,7 +213,7 @@ const char *cell_in_box(Code *code, uint32_t group) {
         if (strcmp(first, "0") != 0) {
             condition = region_printf(code->region, "%s && x%u >= %s", condition, axis, first);
         }
-        if (strcmp(end, code_add(code, "", code->design->routes[group].shape[axis], NULL)) != 0) {
+        if (strcmp(end, code_add(code, "", code_route(code, group)->shape[axis], NULL)) != 0) {
             condition = region_printf(code->region, "%s && x%u < %s", condition, axis, end);
         }
     }
