@@ -23,7 +23,7 @@ static bool widen(const Net *net, Levelling *levelling, Cycles goal) {
 /* A plan's depths come from its edges, so it can be slower than the levels that it was placed
  * for. It then gets wider ones. Returns whether a plan fits and meets the goal. */
 static bool offer_narrow_levels(Planner *planner, Cycles goal) {
-    Levelling narrow = {planner_lean(planner)->order, planner->net.workers};
+    Levelling narrow = {planner_lean(planner)->order, planner->net.workers, .longest_first = true};
     for (uint32_t left = planner_passes(planner, 2, 4);
          left > 0 && widen(&planner->net, &narrow, goal); left--) {
         Verdict verdict = offer_levelling(planner, narrow);
@@ -36,7 +36,7 @@ static bool offer_narrow_levels(Planner *planner, Cycles goal) {
 }
 
 bool offer_levelled(Planner *planner, const TaskId *fast_order) {
-    Levelling widest = {fast_order, planner->net.count};
+    Levelling widest = {fast_order, planner->net.count, .longest_first = true};
     Cycles goal = time_allowed(levelling_time(&planner->net, widest));
     bool fits = planner->accounts.count > 0 && offer_narrow_levels(planner, goal);
     if (!fits || planner_passes(planner, 0, 2) >= 2) {

@@ -2,9 +2,8 @@
 #include <inttypes.h>
 
 #include "base/arith.h"
-#include "base/sort.h"
-#include "model/lanes.h"
 #include "plan/deadline/deadline.h"
+#include "plan/order/levels.h"
 
 static bool is_late(const Plan *plan, const Cycles *ends, StepId id) {
     const Step *step = &plan->steps.items[id];
@@ -20,47 +19,6 @@ static StepId first_late_step(const Plan *plan, const Cycles *ends) {
     return NO_ID;
 }
 
-/* Whichever worker is free first takes the step; a unit has one step a level. */
-static Cycles start_in_level(Region *region, const Plan *plan, const Step *step, Heap *workers,
-                             Cycles barrier) {
-    Cycles start = max_u64(step->start, barrier);
-    if (!lane_is_unit(plan, step->lane)) {
-        Keyed worker = heap_pop(workers);
-        start = max_u64(start, worker.key);
-        heap_push(region, workers, start + (step_is_async(plan, step) ? 0 : step->cycles),
-                  worker.id);
-    }
-    return start;
-}
-
-/* A plan's times leave out the barriers, so this puts them in. */
-static Cycles *ends_by_levels(Region *region, const Plan *plan, uint32_t worker_count) {
-    Keyed *by_depth = NEW_ARRAY(region, Keyed, plan->steps.count);
-    for (StepId id = 0; id < plan->steps.count; id++) {
-        by_depth[id] = (Keyed){plan->steps.items[id].depth, id};
-    }
-    sort_keyed(by_depth, plan->steps.count);
-    Heap workers = {0};
-    for (LaneId lane = 0; lane < worker_count; lane++) {
-        heap_push(region, &workers, 0, lane);
-    }
-    Cycles *ends = NEW_ARRAY(region, Cycles, plan->steps.count);
-    Cycles handover = worker_count > 1 ? plan->graph->handover_cycles : 0;
-    Cycles barrier = 0, last_end = 0;
-    for (uint32_t i = 0; i < plan->steps.count; i++) {
-        StepId id = by_depth[i].id;
-        const Step *step = &plan->steps.items[id];
-        if (i > 0 && step->depth > 1 && step->depth > by_depth[i - 1].key) {
-            barrier = last_end + handover;
-        }
-        if (step->kind != STEP_JOIN) {
-            ends[id] = start_in_level(region, plan, step, &workers, barrier) + step->cycles;
-            last_end = max_u64(last_end, ends[id]);
-        }
-    }
-    return ends;
-}
-
 static bool leaves_other_workers_idle(const Plan *plan) {
     for (StepId id = 0; id < plan->steps.count; id++) {
         LaneId lane = plan->steps.items[id].lane;
@@ -71,17 +29,21 @@ static bool leaves_other_workers_idle(const Plan *plan) {
     return true;
 }
 
-const Cycles *plan_step_ends(Region *region, const Plan *plan) {
-    if (plan->options.mode == MODE_LEVELS) {
-        const Cycles *ends = ends_by_levels(region, plan, plan->options.workers);
-        bool runs_alone = first_late_step(plan, ends) != NO_ID && leaves_other_workers_idle(plan);
-        return runs_alone ? ends_by_levels(region, plan, 1) : ends;
-    }
-    Cycles *ends = NEW_ARRAY(region, Cycles, plan->steps.count);
+/* The report's own times must be on time too. */
+static Cycles *no_sooner_than_planned(const Plan *plan, Cycles *ends) {
     for (StepId id = 0; id < plan->steps.count; id++) {
-        ends[id] = step_end(&plan->steps.items[id]);
+        ends[id] = max_u64(ends[id], step_end(&plan->steps.items[id]));
     }
     return ends;
+}
+
+const Cycles *plan_step_ends(Region *region, const Plan *plan) {
+    if (plan->options.mode != MODE_LEVELS) {
+        return no_sooner_than_planned(plan, NEW_ARRAY(region, Cycles, plan->steps.count));
+    }
+    Cycles *ends = ends_by_levels(region, plan, plan->options.workers);
+    bool runs_alone = first_late_step(plan, ends) != NO_ID && leaves_other_workers_idle(plan);
+    return no_sooner_than_planned(plan, runs_alone ? ends_by_levels(region, plan, 1) : ends);
 }
 
 OpId first_late_op(const Plan *plan) {

@@ -1,36 +1,76 @@
 #include "plan/order/levels.h"
 
+#include "base/sort.h"
+#include "model/lanes.h"
 #include "plan/order/schedule.h"
 
+/* Joins take no part, and have a depth of 0 here. */
 typedef struct {
-    Cycles work; /* that keeps a worker busy */
-    Cycles longest;
-} Level;
+    Cycles depth;
+    Work work;
+} LevelledCall;
 
-static void add_call(Level *level, Cycles cycles, bool holds_worker) {
-    level->work += holds_worker ? cycles : 0;
-    level->longest = max_u64(level->longest, cycles);
+/* Whichever worker is free first takes the next call of a level; a unit has one call a level. */
+static Cycles *run_levels(Region *region, const LevelledCall *calls, uint32_t count,
+                          uint32_t worker_count, Cycles handover) {
+    Region *scratch = region_new();
+    Keyed *by_depth = NEW_ARRAY(scratch, Keyed, count);
+    for (uint32_t id = 0; id < count; id++) {
+        by_depth[id] = (Keyed){calls[id].depth, id};
+    }
+    sort_keyed(by_depth, count);
+    Heap workers = {0};
+    for (LaneId lane = 0; lane < worker_count; lane++) {
+        heap_push(scratch, &workers, 0, lane);
+    }
+    Cycles *ends = NEW_ARRAY(region, Cycles, count);
+    Cycles depth = 1, barrier = 0, last_end = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const LevelledCall *call = &calls[by_depth[i].id];
+        if (call->depth > depth) {
+            depth = call->depth;
+            barrier = last_end + (worker_count > 1 ? handover : 0);
+        }
+        Cycles start = max_u64(call->work.release, barrier);
+        if (call->work.lane == ANY_WORKER) {
+            Keyed worker = heap_pop(&workers);
+            start = max_u64(start, worker.key);
+            heap_push(scratch, &workers, start + call->work.hold, worker.id);
+        }
+        ends[by_depth[i].id] = start + call->work.cycles;
+        last_end = max_u64(last_end, start + call->work.cycles);
+    }
+    region_free(scratch);
+    return ends;
 }
 
-static Cycles total_time(const Level *levels, uint32_t max_depth, uint32_t workers) {
-    Cycles time = 0;
-    for (uint32_t depth = 1; depth <= max_depth; depth++) {
-        time += max_u64(levels[depth].longest, divide_up(levels[depth].work, workers));
+static Cycles last_of(const Cycles *ends, uint32_t count) {
+    Cycles last = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        last = max_u64(last, ends[i]);
     }
-    return time;
+    return last;
+}
+
+Cycles *ends_by_levels(Region *region, const Plan *plan, uint32_t worker_count) {
+    LevelledCall *calls = NEW_ARRAY(region, LevelledCall, plan->steps.count);
+    for (StepId id = 0; id < plan->steps.count; id++) {
+        const Step *step = &plan->steps.items[id];
+        calls[id].work.lane = step->lane < plan->options.workers ? ANY_WORKER : step->lane;
+        if (step->kind != STEP_JOIN) {
+            calls[id].depth = step->depth;
+            calls[id].work.release =
+                step->op == NO_ID ? 0 : plan->graph->ops.items[step->op].release;
+            calls[id].work.cycles = step->cycles;
+            calls[id].work.hold = step_is_async(plan, step) ? 0 : step->cycles;
+        }
+    }
+    return run_levels(region, calls, plan->steps.count, worker_count, plan->graph->handover_cycles);
 }
 
 Cycles time_by_levels(const Plan *plan) {
     Region *scratch = region_new();
-    Level *levels = NEW_ARRAY(scratch, Level, (size_t)plan->max_depth + 1);
-    for (StepId id = 0; id < plan->steps.count; id++) {
-        const Step *step = &plan->steps.items[id];
-        if (step->kind != STEP_JOIN) {
-            add_call(&levels[step->depth], step->cycles,
-                     !plan->graph->ops.items[step->op].async && !lane_is_unit(plan, step->lane));
-        }
-    }
-    Cycles time = total_time(levels, plan->max_depth, plan->options.workers);
+    Cycles time = last_of(ends_by_levels(scratch, plan, plan->options.workers), plan->steps.count);
     region_free(scratch);
     return max_u64(time, plan->makespan);
 }
@@ -58,26 +98,45 @@ static Cycles *find_depths(Region *region, const Net *net, Levelling levelling) 
     return depths;
 }
 
+/* The order by depth, with each task's depth as its start. Of one depth, only joins wait for
+ * others, so the order stays legal while they keep theirs and come last. */
+static Schedule sort_into_levels(Region *region, const Net *net, Levelling levelling) {
+    Schedule levels = {.order = NEW_ARRAY(region, TaskId, net->count),
+                       .start = find_depths(region, net, levelling)};
+    Region *scratch = region_new();
+    Keyed *keyed = NEW_ARRAY(scratch, Keyed, net->count);
+    for (uint32_t place = 0; place < net->count; place++) {
+        TaskId task = levelling.order[place];
+        Cycles length = net->work[task].lane == NO_ID ? 0 : net->work[task].cycles + 1;
+        keyed[place] = (Keyed){levelling.longest_first ? TOTAL_LIMIT + 1 - length : 0, task};
+    }
+    sort_keyed(keyed, net->count);
+    for (uint32_t place = 0; place < net->count; place++) {
+        levels.order[place] = keyed[place].id;
+    }
+    region_free(scratch);
+    schedule_sort(&levels, net);
+    return levels;
+}
+
 Cycles levelling_time(const Net *net, Levelling levelling) {
     Region *scratch = region_new();
-    const Cycles *depths = find_depths(scratch, net, levelling);
-    Level *levels = NEW_ARRAY(scratch, Level, (size_t)net->count + 1);
-    for (TaskId task = 0; task < net->count; task++) {
-        const Work *work = &net->work[task];
-        add_call(&levels[depths[task]], work->cycles, work->lane == ANY_WORKER && work->hold > 0);
+    Schedule levels = sort_into_levels(scratch, net, levelling);
+    LevelledCall *calls = NEW_ARRAY(scratch, LevelledCall, net->count);
+    for (uint32_t place = 0; place < net->count; place++) {
+        TaskId task = levels.order[place];
+        calls[place] =
+            (LevelledCall){net->work[task].lane == NO_ID ? 0 : levels.start[task], net->work[task]};
     }
-    Cycles time = total_time(levels, net->count, net->workers);
+    Cycles time =
+        last_of(run_levels(scratch, calls, net->count, net->workers, net->handover), net->count);
     region_free(scratch);
     return time;
 }
 
 Schedule levelling_schedule(Region *region, const Net *net, Levelling levelling) {
-    Region *scratch = region_new();
-    Schedule by_depth = {.order = COPY_ARRAY(scratch, levelling.order, net->count),
-                         .start = find_depths(region, net, levelling)};
-    schedule_sort(&by_depth, net);
-    Schedule schedule = schedule_in_order(region, net, by_depth.order, NULL);
-    schedule.start = by_depth.start;
-    region_free(scratch);
+    Schedule levels = sort_into_levels(region, net, levelling);
+    Schedule schedule = schedule_in_order(region, net, levels.order, NULL);
+    schedule.start = levels.start;
     return schedule;
 }

@@ -5,7 +5,11 @@
 
 #include "plan/order/net.h"
 
-/* The run's time, with each level shared evenly among the workers. */
+/* A plan's times leave out the barriers, so this puts them in, each at the cost of a handover. By
+ * step; a join gets 0. */
+Cycles *ends_by_levels(Region *region, const Plan *plan, uint32_t worker_count);
+
+/* The last of those, on the plan's own workers, and no less than its makespan. */
 Cycles time_by_levels(const Plan *plan);
 
 /* Each task gets the first level that its inputs and its unit allow, and that comes after those of
@@ -13,6 +17,7 @@ Cycles time_by_levels(const Plan *plan);
 typedef struct {
     const TaskId *order;
     uint32_t width;
+    bool longest_first; /* within a level, so that the workers reach the barrier together */
 } Levelling;
 
 /* As time_by_levels counts it. */
@@ -23,7 +28,7 @@ Schedule levelling_schedule(Region *region, const Net *net, Levelling levelling)
 
 /* With levels as wide as they come. */
 static inline Schedule schedule_by_levels(Region *region, const Net *net, const TaskId *order) {
-    return levelling_schedule(region, net, (Levelling){order, net->count});
+    return levelling_schedule(region, net, (Levelling){order, .width = net->count});
 }
 
 #endif
