@@ -1,5 +1,5 @@
 # The compiler is built here. Each other part brings its own rules in a .mk file beside it.
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 BUILD ?= build
 PREFIX ?= /usr/local

@@ -3,10 +3,9 @@
 import random
 
 import pytest
+from support.examples import MODES
 from support.timelines import hidden_ops
 from support.tools import plan, refusal, schedc
-
-MODES = ["dataflow", "levels", "lanes"]
 
 
 def op(name, cycles, release=0, deadline=None, **more):

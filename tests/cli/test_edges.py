@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from support.tools import ROOT, plan, refusal, schedc, write_graph
-
-DEMO = ROOT / "graphs/demo/graph.json"
+from support.examples import DEMO
+from support.tools import plan, refusal, schedc, write_graph
 
 
 def op(name, reads="", writes="", **more):
