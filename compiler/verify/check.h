@@ -20,7 +20,7 @@ typedef struct {
     /* Set by check_storage. By root: it must stay at its pin, or is free to move and has not. */
     const bool *keeps_pin;
 
-    /* Set by map_memory. */
+    /* Set once the addresses are known to be within their pools. */
     Layout layout;
     Grid grid;         /* cut at both ends of every operand, home and placement */
     Cells *footprints; /* by operand */
@@ -29,8 +29,8 @@ typedef struct {
 
 /* Each takes a region that is freed when it returns. */
 void check_shape(Check *check, Region *scratch);      /* indices, and each part exactly once */
-void check_storage(Check *check, Region *scratch);    /* pools, pins, alignment and homes */
-void map_memory(Check *check, Region *scratch);       /* finds no faults */
+void check_pools(Check *check, Region *scratch);      /* their sizes and alignments */
+void check_storage(Check *check, Region *scratch);    /* each address: pool, pin, alignment, home */
 void check_operands(Check *check, Region *scratch);   /* how one step's operands overlap */
 void check_bytes(Check *check, Region *scratch);      /* each read sees the serial bytes */
 void check_order(Check *check, Region *scratch);      /* conflicting steps have a path */

@@ -38,6 +38,13 @@ static void check_pool(Check *check, PoolId id) {
     }
 }
 
+void check_pools(Check *check, Region *scratch) {
+    (void)scratch;
+    for (PoolId pool = 0; pool < check->graph->pools.count; pool++) {
+        check_pool(check, pool);
+    }
+}
+
 static bool accepts_pool(const Buffer *root, PoolId pool) {
     for (uint32_t i = 0; i < root->pools.count; i++) {
         if (root->pools.items[i] == pool) {
@@ -247,9 +254,6 @@ void check_storage(Check *check, Region *scratch) {
                        .spilled = find_spilled(check, scratch),
                        .visits = NEW_ARRAY(scratch, Visits, buffer_count),
                        .faulty = NEW_ARRAY(scratch, bool, buffer_count)};
-    for (PoolId pool = 0; pool < check->graph->pools.count; pool++) {
-        check_pool(check, pool);
-    }
     check->keeps_pin = find_kept_pins(check);
     check_homes(&storage, scratch);
     for (StepId id = 0; id < plan->steps.count; id++) {

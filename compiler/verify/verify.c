@@ -51,7 +51,7 @@ static ExtentVec list_cuts(const Check *check, Region *scratch) {
     return cuts;
 }
 
-void map_memory(Check *check, Region *scratch) {
+static void map_memory(Check *check, Region *scratch) {
     const Plan *plan = check->plan;
     uint32_t buffer_count = check->graph->buffers.count;
     check->layout = layout_new(check->region, plan);
@@ -75,9 +75,9 @@ static void check_timeline(Check *check, Region *scratch) {
 typedef void Stage(Check *check, Region *scratch);
 
 /* The first stage that fails is the last to run, so that one mistake is not told many ways. */
-static Stage *const STAGES[] = {check_shape, check_storage, map_memory,   check_operands,
-                                check_bytes, check_order,   check_timing, check_placements,
-                                check_links, check_timeline};
+static Stage *const STAGES[] = {check_shape,      check_pools, check_storage, map_memory,
+                                check_operands,   check_bytes, check_order,   check_timing,
+                                check_placements, check_links, check_timeline};
 
 bool verify_plan(const Plan *plan, Diag *diag) {
     uint32_t errors = diag->error_count;

@@ -82,6 +82,12 @@ def test_a_moved_offset(demo):
     assert "'n5' has 'sid_" in demo.verify().stderr
 
 
+def test_a_pool_aligned_to_nothing_gets_one_message(demo):
+    demo.report["pools"][0]["align"] = 0
+    errors = demo.verify().stderr
+    assert "pool 'arena' is aligned to 0" in errors and errors.count("error:") == 1
+
+
 def test_an_alias_parted_from_its_root(demo):
     demo.move(demo.row("buffers", "sid_2")["offset"], "sid_4")
     assert "apart from the other names for the bytes of 'sid_1'" in demo.verify().stderr
