@@ -245,3 +245,8 @@ def test_one_op_writes_thousands_of_buffers_in_place():
                 {"name": "update", "reads": old, "writes": new, "in_place": dict(zip(new, old))},
                 {"name": "use", "reads": new}]})
     assert arena(report) == 5000 * 64
+
+
+def test_a_long_graph_packs_as_tightly_as_a_short_one():
+    pool = plan(generated("cells", 10000))["pools"][0]
+    assert pool["size"] <= 1.02 * pool["peak"]

@@ -2,6 +2,7 @@
 
 #include "plan/pack/bound.h"
 #include "plan/pack/improve.h"
+#include "plan/pack/spots.h"
 
 static PackOutcome outcome_of(const Packer *packer) {
     Bytes highest_of_use = min_u64(packer->problem->capacity, UINT64_MAX - 1);
@@ -27,6 +28,11 @@ static void search(Packer *packer) {
     packer->lower_bound = bound_height(&packer->instance);
     Greedy greedy = greedy_new(packer);
     greedy_try_orders(&greedy);
+    if (!packer_is_content(packer)) {
+        /* The first heuristics alone can use up a long problem's budget. */
+        uint64_t budget = packer->problem->budget;
+        repack_high_spots(packer, packer_is_done(packer) ? budget : (budget - packer->steps) / 2);
+    }
     if (!packer_is_done(packer)) {
         improve_packing(&greedy);
     }
