@@ -150,7 +150,7 @@ static uint32_t mean_life(const Instance *instance) {
     for (uint32_t id = 0; id < instance->block_count; id++) {
         total += instance->blocks[id].end - instance->blocks[id].first;
     }
-    return (uint32_t)divide_up(total, instance->block_count);
+    return (uint32_t)divide_up(total, max_u32(instance->block_count, 1));
 }
 
 /* A spot is too small to have spots of its own, which ends the recursion through `pack`. */
