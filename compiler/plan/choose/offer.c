@@ -26,6 +26,7 @@ PlaceRequest candidate_request(const Planner *planner, const Candidate *candidat
                           .lifetimes = &candidate->lifetimes,
                           .overwrites = candidate->overwrites,
                           .capacities = planner->capacities,
+                          .is_hurried = planner_is_overdrawn(planner),
                           .budget = steps};
 }
 
@@ -64,12 +65,14 @@ static void place_candidate(const Planner *planner, Candidate *candidate, const 
     PlaceRequest request = candidate_request(planner, candidate, offer->pack_steps);
     request.packs_freely = offer->packs_freely;
     Layout tied = candidate->layout = place(candidate->region, &request);
+    planner->shortlist->placing_steps += tied.steps;
     if (!may_gain_apart(planner, &tied)) {
         return;
     }
     request.overwrites = (OverwriteVec){0};
     request.budget /= 4;
     Layout apart = place(candidate->region, &request);
+    planner->shortlist->placing_steps += apart.steps;
     if (apart.excess != tied.excess ? apart.excess < tied.excess
                                     : apart.demoted <= tied.demoted && apart.size < tied.size) {
         candidate->layout = apart;

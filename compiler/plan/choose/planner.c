@@ -10,6 +10,8 @@ enum { MOST_STEPS = 40000000, FAST_DIVISOR = 25, MAX_FACTOR = 30 };
 /* Roughly what scheduling, placing and finishing one plan take, for each unit of a net's size. */
 enum { PASS_STEPS = 100 };
 
+enum { OVERDRAFT = 20000000 };
+
 static uint64_t effort_steps(Effort effort, uint64_t tasks) {
     uint64_t steps = min_u64(STEPS_FOR_EACH_PAIR * tasks * tasks,
                              min_u64(STEPS_AT_FIRST + STEPS_FOR_EACH_TASK * tasks, MOST_STEPS));
@@ -148,7 +150,14 @@ bool planner_cannot_fit(const Planner *planner) {
     return false;
 }
 
+bool planner_is_overdrawn(const Planner *planner) {
+    return planner->shortlist->placing_steps > planner->steps + OVERDRAFT;
+}
+
 uint32_t planner_passes(const Planner *planner, uint32_t least, uint32_t most) {
+    if (planner_is_overdrawn(planner)) {
+        return least;
+    }
     uint64_t affordable = planner->steps / (PASS_STEPS * net_size(&planner->net) + 1);
     most *= planner->options->effort == EFFORT_MAX ? 4 : 1;
     return (uint32_t)max_u64(least, min_u64(affordable, most));

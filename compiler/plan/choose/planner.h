@@ -56,6 +56,10 @@ Bytes planner_least_size(const Planner *planner, Load peak);
 /* True when a lower bound is above a capacity. */
 bool planner_cannot_fit(const Planner *planner);
 
+/* The packer's first heuristics run whatever their budget, so a search that places many schedules
+ * can go far over its own. From then on it does only what it must. */
+bool planner_is_overdrawn(const Planner *planner);
+
 /* How many times a stage may go over the whole graph, between `least` and `most`. */
 uint32_t planner_passes(const Planner *planner, uint32_t least, uint32_t most);
 

@@ -24,6 +24,7 @@ typedef struct {
     VEC(Candidate *) fitting; /* none is as good as another in every way */
     Candidate *nearest_miss;  /* of those that do not fit */
     Candidate *late;          /* one that fits, but misses a deadline */
+    uint64_t placing_steps;   /* spent on all candidates so far */
 } Shortlist;
 
 /* The slowest that still counts as fast enough: within 2%. */

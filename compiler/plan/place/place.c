@@ -7,7 +7,7 @@
 /* Times that bundles are moved on from a pool whose live bytes fitted but whose packing did not. */
 enum { DEMOTION_ROUNDS = 8 };
 
-/* With more pieces than this, it takes only every third round. */
+/* With more pieces than this, or when hurried, it takes only every third round. */
 enum { LARGE_PIECE_COUNT = 10000 };
 
 Lists bundles_by_pool(Region *region, const Flow *flow, const Bundles *bundles,
@@ -195,12 +195,13 @@ Layout place(Region *region, const PlaceRequest *request) {
     Layout last = best;
     uint64_t steps = best.steps;
     uint32_t rounds = has_a_choice(&bundles) ? DEMOTION_ROUNDS : 0;
-    bool is_large = bundles.pieces.count > LARGE_PIECE_COUNT;
     PlaceRequest retry = *request;
     retry.budget /= 4;
-    for (uint32_t round = is_large;
-         round < rounds && best.excess > 0 && (!is_large || has_room_somewhere(request, &last));
-         round += is_large ? 3 : 1) {
+    for (uint32_t round = 0; round < rounds && best.excess > 0; round++) {
+        bool hurries = request->is_hurried || bundles.pieces.count > LARGE_PIECE_COUNT;
+        if (hurries && (round % 3 != 1 || !has_room_somewhere(request, &last))) {
+            continue;
+        }
         shrink_room(request, &last, round, room);
         last = place_within(region, &retry, &bundles, room);
         steps += last.steps;

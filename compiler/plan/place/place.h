@@ -11,6 +11,7 @@ typedef struct {
     OverwriteVec overwrites; /* those that may be taken */
     const Bytes *capacities; /* by pool; UNLIMITED where there is none */
     bool packs_freely;       /* the packer is not told of them, so they do not steer its search */
+    bool is_hurried;         /* make few tries at sharing the groups among the pools */
     uint64_t budget;         /* the packer's steps, for each pool */
 } PlaceRequest;
 
