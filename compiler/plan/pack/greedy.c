@@ -6,7 +6,8 @@ enum {
     WORK_PER_STEP = 3,
     WORK_PER_SLAB = 200, /* what a pass may always spend, which keeps it near linear */
     WORK_AT_START = 1 << 21,
-    MANY_BLOCKS = 10000
+    MANY_BLOCKS = 10000,
+    LONG_LIFE = 64, /* in sections */
 };
 
 typedef enum { BY_SIZE, BY_LENGTH, BY_AREA, BY_START } Priority;
@@ -150,9 +151,18 @@ static void follow_recipe(Greedy *greedy, const Recipe *recipe) {
     }
 }
 
+/* The second recipe pays on chains and around pins, not among many long, plain rectangles. */
+static uint32_t count_always_tried(const Instance *instance) {
+    if (instance->block_count < MANY_BLOCKS) {
+        return 3;
+    }
+    bool is_plain = instance->pinned_count + instance->shaped_count == 0;
+    return is_plain && mean_life(instance) > LONG_LIFE ? 1 : 2;
+}
+
 void greedy_try_orders(Greedy *greedy) {
     const Packer *packer = greedy->packer;
-    uint32_t always_tried = packer->instance.block_count < MANY_BLOCKS ? 3 : 2;
+    uint32_t always_tried = count_always_tried(&packer->instance);
     for (uint32_t i = 0; i < COUNT_OF(RECIPES) && !packer_is_content(packer); i++) {
         if (i >= always_tried && packer_is_done(packer)) {
             break;

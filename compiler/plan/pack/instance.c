@@ -125,3 +125,11 @@ Bytes height_of(const Instance *instance, const Bytes *origins) {
     }
     return height;
 }
+
+uint32_t mean_life(const Instance *instance) {
+    uint64_t total = 0;
+    for (uint32_t id = 0; id < instance->block_count; id++) {
+        total += instance->blocks[id].end - instance->blocks[id].first;
+    }
+    return (uint32_t)divide_up(total, max_u32(instance->block_count, 1));
+}

@@ -49,4 +49,7 @@ static inline bool is_rectangle(const Instance *instance, const Block *block) {
 /* The end of the highest block. */
 Bytes height_of(const Instance *instance, const Bytes *origins);
 
+/* Of a block, in sections. */
+uint32_t mean_life(const Instance *instance);
+
 #endif

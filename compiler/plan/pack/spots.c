@@ -145,14 +145,6 @@ static bool lower_all(Repacker *repacker, Bytes ceiling) {
     return true;
 }
 
-static uint32_t mean_life(const Instance *instance) {
-    uint64_t total = 0;
-    for (uint32_t id = 0; id < instance->block_count; id++) {
-        total += instance->blocks[id].end - instance->blocks[id].first;
-    }
-    return (uint32_t)divide_up(total, max_u32(instance->block_count, 1));
-}
-
 /* A spot is too small to have spots of its own, which ends the recursion through `pack`. */
 void repack_high_spots(Packer *packer, uint64_t steps) {
     const Instance *instance = &packer->instance;
