@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from support.figures import in_scratch_folder, print_row, timed  # noqa: E402
+from support.figures import in_scratch_folder, print_heading, print_row, timed  # noqa: E402
 from support.npu_kernels import attention, convolution, disguised, matmul  # noqa: E402
 from support.tools import SHARED, run, schedc, write_graph  # noqa: E402
 
@@ -51,8 +51,8 @@ def judged(path, *flags):
 
 
 def contest_table(title, effort, seed=None):
-    print_row(title, "Peak (public)", "Traffic (public)", "Cycles (public)", "at traffic (cap)",
-              "CPU seconds")
+    print_heading(title, "Peak (public)", "Traffic (public)", "Cycles (public)", "at traffic (cap)",
+                  "CPU seconds")
     logs = []
     for name, (peak, traffic, cycles, cap) in PUBLIC.items():
         path = CONTEST / f"{name}.json"
@@ -65,11 +65,11 @@ def contest_table(title, effort, seed=None):
         print_row(name, f"{order['peak_v_stay']:,} ({peak:,})",
                   f"{lean['extra_traffic']:,} ({traffic:,})", f"{fast['cycles']:,} ({cycles:,})",
                   f"{fast['extra_traffic']:,} ({cap:,})", ", ".join(f"{s:.1f}" for s in seconds))
-    print(f"Cycles below the public ones, geometric mean: {1 - math.exp(sum(logs) / 5):.1%}\n")
+    print(f"\nCycles below the public ones, geometric mean: {1 - math.exp(sum(logs) / 5):.1%}")
 
 
 def generated_table(size_count):
-    print_row("Generated, shuffled", "Nodes", "Traffic", "Cycles", "Cycle bound", "CPU seconds")
+    print_heading("Generated, shuffled", "Nodes", "Traffic", "Cycles", "Cycle bound", "CPU seconds")
     for name, (generator, *shapes) in GENERATED.items():
         for shape in shapes[:size_count]:
             graph = disguised(generator(*shape), 1)
