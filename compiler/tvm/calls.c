@@ -133,7 +133,9 @@ static Term list_call(Walker *walker, const Code *code, KernelCall call) {
     } else if (!has_plain_signature(code)) {
         give_up(walker, code,
                 "calls a kernel that takes a 64-bit number, or returns neither int32_t nor void");
-    } else if (is_reserved_word(call.kernel->name)) {
+    } else if (!has_identifier_form(call.kernel->name)) {
+        give_up(walker, code, "calls a kernel whose name is not ASCII letters, digits and '_'");
+    } else if (is_reserved_word(call.kernel->name) || strcmp(call.kernel->name, "main") == 0) {
         give_up(walker, code, "calls a kernel whose name C or C++ reserves");
     }
     VEC_PUSH(walker->region, &walker->trace->calls, call);

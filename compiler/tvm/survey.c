@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/arith.h"
+#include "base/identifier.h"
 #include "base/sort.h"
 #include "read/fields.h"
 #include "tvm/extent.h"
@@ -298,6 +299,11 @@ static void check_declared_names(const Model *model, const Node *declarations, D
 }
 
 Model *survey_model(Region *region, const Function *main, const Node *declarations, Diag *diag) {
+    if (!has_identifier_form(main->name)) {
+        diag_error(diag, main->position, "the name '%s' is not ASCII letters, digits and '_'",
+                   main->name);
+        return NULL;
+    }
     Model *model = NEW(region, Model);
     *model = (Model){
         region, main,

@@ -313,6 +313,9 @@ def test_outside_code_in_a_planned_workspace_must_be_declared():
         ("int k(long long); int t___tvm_main__(int* y) { return k(-1); }", "64-bit number"),
         ("char k(void); int t___tvm_main__(int* y) { return k(); }", "neither int32_t nor void"),
         ("int new(void); int t___tvm_main__(int* y) { return new(); }", "C++ reserves"),
+        ("int main(void); int t___tvm_main__(int* y) { return main(); }", "C++ reserves"),
+        ("int k$(void); int t___tvm_main__(int* y) { return k$(); }", "not ASCII letters"),
+        ("int k(void); int \\u0253___tvm_main__(int* y) { return k(); }", "not ASCII letters"),
     ],
 )
 def test_other_files_are_refused(text, message):
