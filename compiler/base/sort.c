@@ -63,6 +63,14 @@ void sort_keyed(Keyed *items, size_t count) {
     free(spare);
 }
 
+uint32_t *sort_to_ids(Keyed *items, size_t count, uint32_t *ids) {
+    sort_keyed(items, count);
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = items[i].id;
+    }
+    return ids;
+}
+
 static bool comes_first(Keyed left, Keyed right) {
     return left.key < right.key || (left.key == right.key && left.id < right.id);
 }

@@ -13,6 +13,9 @@ typedef struct {
 /* Ascending and stable, in linear time. Sort by the minor key first to order by two. */
 void sort_keyed(Keyed *items, size_t count);
 
+/* The same, and writes their ids to `ids` in that order. Returns `ids`. */
+uint32_t *sort_to_ids(Keyed *items, size_t count, uint32_t *ids);
+
 /* The least key comes out first, and of equal keys the least id. */
 typedef VEC(Keyed) Heap;
 

@@ -110,10 +110,7 @@ static Schedule sort_into_levels(Region *region, const Net *net, Levelling level
         Cycles length = net->work[task].lane == NO_ID ? 0 : net->work[task].cycles + 1;
         keyed[place] = (Keyed){levelling.longest_first ? TOTAL_LIMIT + 1 - length : 0, task};
     }
-    sort_keyed(keyed, net->count);
-    for (uint32_t place = 0; place < net->count; place++) {
-        levels.order[place] = keyed[place].id;
-    }
+    sort_to_ids(keyed, net->count, levels.order);
     region_free(scratch);
     schedule_sort(&levels, net);
     return levels;

@@ -111,22 +111,13 @@ Cycles net_mean_cycles(const Net *net) {
     return total / max_u32(net->count, 1);
 }
 
-static TaskId *sorted_tasks(Region *region, Keyed *keyed, uint32_t count) {
-    sort_keyed(keyed, count);
-    TaskId *order = NEW_ARRAY(region, TaskId, count);
-    for (uint32_t place = 0; place < count; place++) {
-        order[place] = keyed[place].id;
-    }
-    return order;
-}
-
 TaskId *critical_first(Region *region, const Net *net) {
     Region *scratch = region_new();
     Keyed *keyed = NEW_ARRAY(scratch, Keyed, net->count);
     for (TaskId task = 0; task < net->count; task++) {
         keyed[task] = (Keyed){~(net->tail[task] + net->work[task].cycles), task};
     }
-    TaskId *order = sorted_tasks(region, keyed, net->count);
+    TaskId *order = sort_to_ids(keyed, net->count, NEW_ARRAY(region, TaskId, net->count));
     region_free(scratch);
     return order;
 }
@@ -149,7 +140,7 @@ TaskId *urgent_first(Region *region, const Net *net, const TaskId *order, Cycles
         keyed[place] = (Keyed){min_u64((Cycles)(pace * (double)done), latest), task};
         done += net->work[task].cycles;
     }
-    TaskId *urgent = sorted_tasks(region, keyed, net->count);
+    TaskId *urgent = sort_to_ids(keyed, net->count, NEW_ARRAY(region, TaskId, net->count));
     region_free(scratch);
     return urgent;
 }

@@ -37,10 +37,7 @@ void schedule_sort(Schedule *schedule, const Net *net) {
     for (uint32_t place = 0; place < net->count; place++) {
         keyed[place] = (Keyed){schedule->start[schedule->order[place]], schedule->order[place]};
     }
-    sort_keyed(keyed, net->count);
-    for (uint32_t place = 0; place < net->count; place++) {
-        schedule->order[place] = keyed[place].id;
-    }
+    sort_to_ids(keyed, net->count, schedule->order);
     region_free(scratch);
 }
 
