@@ -121,7 +121,7 @@ Instance instance_from(Region *region, const PackProblem *problem) {
 Bytes height_of(const Instance *instance, const Bytes *origins) {
     Bytes height = instance->least_height;
     for (uint32_t id = 0; id < instance->block_count; id++) {
-        height = max_u64(height, saturating_add(origins[id], instance->blocks[id].extent));
+        height = max_u64(height, top_of(instance, origins, id));
     }
     return height;
 }

@@ -46,6 +46,10 @@ static inline bool is_rectangle(const Instance *instance, const Block *block) {
     return block->slab_count == 1 && slabs_of(instance, block)->size == block->extent;
 }
 
+static inline Bytes top_of(const Instance *instance, const Bytes *origins, uint32_t id) {
+    return saturating_add(origins[id], instance->blocks[id].extent);
+}
+
 /* The end of the highest block. */
 Bytes height_of(const Instance *instance, const Bytes *origins);
 

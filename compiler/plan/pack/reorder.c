@@ -4,10 +4,6 @@
 
 enum { WEIGHT_BITS = 48 }; /* of the heaviest block at first, which leaves room to promote */
 
-static Bytes top_of(const Instance *instance, const Bytes *origins, uint32_t id) {
-    return saturating_add(origins[id], instance->blocks[id].extent);
-}
-
 void reorder_flip(Reorder *reorder) {
     Greedy *greedy = reorder->greedy;
     Packer *packer = greedy->packer;

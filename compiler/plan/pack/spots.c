@@ -103,8 +103,7 @@ static bool repack_spot(Repacker *repacker, Spot spot, Bytes ceiling) {
 }
 
 static bool is_above(const Repacker *repacker, uint32_t id, Bytes ceiling) {
-    return saturating_add(repacker->origins[id], repacker->packer->instance.blocks[id].extent) >
-           ceiling;
+    return top_of(&repacker->packer->instance, repacker->origins, id) > ceiling;
 }
 
 /* The time around a block. It takes in any later block that is too high, which could not stay. */
