@@ -1,9 +1,6 @@
 #include "plan/choose/by_levels.h"
 
-#include "plan/choose/offer.h"
-#include "plan/order/levels.h"
-
-static Verdict offer_levelling(Planner *planner, Levelling levelling) {
+Verdict offer_levelling(Planner *planner, Levelling levelling) {
     Region *scratch = region_new();
     Schedule schedule = levelling_schedule(scratch, &planner->net, levelling);
     Verdict verdict =

@@ -1,9 +1,9 @@
 #include "plan/choose/on_time.h"
 
+#include "plan/choose/by_levels.h"
 #include "plan/choose/offer.h"
 #include "plan/choose/stages.h"
 #include "plan/deadline/room.h"
-#include "plan/order/levels.h"
 
 /* Live bytes within a capacity do not always pack into it, so several schedules may be needed. */
 enum { FITTING_TRIES = 12, FIRST_SHARE = 4, LATER_SHARE = 64, SHRINKING_TRIES = 24 };
@@ -11,10 +11,7 @@ enum { FITTING_TRIES = 12, FIRST_SHARE = 4, LATER_SHARE = 64, SHRINKING_TRIES = 
 /* Reuse from one level to a later one deepens no task, and so makes none late. */
 static void offer_by_levels(Planner *planner, const Schedule *schedule) {
     if (planner->options->mode == MODE_LEVELS && !planner->options->keep_order) {
-        Region *scratch = region_new();
-        Schedule by_levels = schedule_by_levels(scratch, &planner->net, schedule->order);
-        offer(planner, (Offer){&by_levels, REUSE_BY_START, .pack_steps = planner->steps / 16});
-        region_free(scratch);
+        offer_levelling(planner, (Levelling){schedule->order, .width = planner->net.count});
     }
 }
 
