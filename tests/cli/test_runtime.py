@@ -25,6 +25,18 @@ int32_t meet(void) {
 }
 static SchedcWorkers workers;
 """
+
+# Starts `workers` with the caller alone, and returns a thread of the program's once it has joined.
+TASK = """
+static void *task(void *unused) { schedc_worker_main(&workers); return unused; }
+static pthread_t start_with_a_task(void) {
+    pthread_t thread;
+    EXPECT(schedc_workers_start(&workers, 1) == 0);
+    EXPECT(!pthread_create(&thread, NULL, task, NULL));
+    while (schedc_workers_count(&workers) < 2) usleep(100);
+    return thread;
+}
+"""
 LOG = """
 static char trail[64];
 static int length;
@@ -157,13 +169,9 @@ def test_more_arrivals_than_16_bits_count():
 
 
 def test_tasks_of_the_program_join_in():
-    run_main(MEET + """
-        static void *task(void *unused) { schedc_worker_main(&workers); return unused; }
+    run_main(MEET + TASK + """
         int main(void) {
-            pthread_t thread;
-            EXPECT(schedc_workers_start(&workers, 1) == 0);
-            EXPECT(!pthread_create(&thread, NULL, task, NULL));
-            while (schedc_workers_count(&workers) < 2) usleep(100);
+            pthread_t thread = start_with_a_task();
             EXPECT(pair_run(&workers, NULL) == 0);
             schedc_workers_stop(&workers);
             return pthread_join(thread, NULL);
@@ -344,12 +352,9 @@ def test_a_cancelled_task_serves_until_the_stop_and_a_kernel_may_set_the_pace():
     run_main("""
         static SchedcWorkers workers;
         int32_t meet(void) { schedc_workers_pace(&workers, 0); return 0; }
-        static void *task(void *unused) { schedc_worker_main(&workers); return unused; }
+        """ + TASK + """
         int main(void) {
-            pthread_t thread;
-            EXPECT(schedc_workers_start(&workers, 1) == 0);
-            EXPECT(!pthread_create(&thread, NULL, task, NULL));
-            while (schedc_workers_count(&workers) < 2) usleep(100);
+            pthread_t thread = start_with_a_task();
             EXPECT(!pthread_cancel(thread) && !usleep(20000) && pair_run(&workers, NULL) == 0);
             schedc_workers_stop(&workers);
             return pthread_join(thread, NULL);
